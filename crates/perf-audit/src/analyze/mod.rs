@@ -1,0 +1,1 @@
+//! Whether a score makes a forecaster lie.

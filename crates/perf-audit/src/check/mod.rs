@@ -1,0 +1,1 @@
+//! Whether a forecast is well-posed.

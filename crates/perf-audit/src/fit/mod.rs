@@ -1,0 +1,1 @@
+//! Fitting a forecast to a log.

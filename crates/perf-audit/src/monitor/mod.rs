@@ -1,0 +1,1 @@
+//! The alarm on a live log.

@@ -1,0 +1,1 @@
+//! Rehearsing the retraining loop.

@@ -1,0 +1,1 @@
+//! The performative command: audit forecasts that change what they predict.

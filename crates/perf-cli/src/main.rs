@@ -1,0 +1,3 @@
+//! The `performative` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Causal graphs, d-separation, and whether a performative forecast is well-posed.

@@ -1,0 +1,1 @@
+//! Special functions and vector kernels for the performative crates.

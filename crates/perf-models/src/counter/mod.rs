@@ -1,0 +1,1 @@
+//! Counter-models: the constructive half of Theorem 1.

@@ -1,0 +1,3 @@
+//! Laws, forecasts, policies and models for forecasts that change what they predict.
+
+pub mod counter;

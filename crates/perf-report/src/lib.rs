@@ -1,0 +1,1 @@
+//! Findings of the performative command as text, HTML and SVG.

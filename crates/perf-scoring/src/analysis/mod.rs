@@ -1,0 +1,1 @@
+//! Whether an objective rewards honesty.

@@ -1,0 +1,1 @@
+//! Fitting and retraining forecasts that change what they predict.

@@ -1,0 +1,5 @@
+//! The unbiased estimators and their corollary.
+
+use super::Claim;
+
+pub const CLAIMS: &[Claim] = &[];

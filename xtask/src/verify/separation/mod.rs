@@ -1,0 +1,5 @@
+//! Theorem 1.
+
+use super::Claim;
+
+pub const CLAIMS: &[Claim] = &[];

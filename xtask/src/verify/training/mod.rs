@@ -1,0 +1,5 @@
+//! Theorem 6 and the retraining examples.
+
+use super::Claim;
+
+pub const CLAIMS: &[Claim] = &[];
