@@ -1,0 +1,1 @@
+//! Two forecasters side by side.
