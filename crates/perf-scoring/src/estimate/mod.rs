@@ -1,0 +1,1 @@
+//! Estimating the divergence from a log.
