@@ -1,0 +1,37 @@
+//! Charts as SVG, in one style: [`Plot`] for x against y, with or without a [`Heat`] map, and
+//! [`Rows`] for labelled bars and intervals.
+//!
+//! Drawing never fails. NaN is left out, whatever lies beyond an axis is cut off at its end, and
+//! an empty range is widened.
+
+mod axis;
+mod canvas;
+mod heat;
+mod legend;
+mod palette;
+mod plot;
+mod rows;
+mod series;
+#[cfg(test)]
+mod tests;
+
+pub use axis::Axis;
+pub use canvas::Marker;
+pub use heat::Heat;
+pub use palette::Colour;
+pub use plot::Plot;
+pub use rows::Rows;
+pub use series::Series;
+
+/// Something that a [`Document`](crate::Document) can show as a figure.
+pub trait Chart: sealed::Sealed {
+    /// The chart as a standalone SVG file, which can also stand inside a page.
+    fn to_svg(&self) -> String;
+}
+
+/// A page takes a chart's SVG unescaped, so only this crate may make one.
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::Plot {}
+    impl Sealed for super::Rows {}
+}
