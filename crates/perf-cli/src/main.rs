@@ -1,3 +1,7 @@
 //! The `performative` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    perf_cli::run(std::env::args_os()).into()
+}

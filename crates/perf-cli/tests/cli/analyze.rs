@@ -1,0 +1,1 @@
+//! `performative analyze`, run as a user runs it.

@@ -1,0 +1,1 @@
+//! `performative audit`, run as a user runs it.

@@ -1,0 +1,1 @@
+//! `performative check`, run as a user runs it.

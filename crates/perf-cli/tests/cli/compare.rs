@@ -1,0 +1,1 @@
+//! `performative compare`, run as a user runs it.

@@ -1,0 +1,1 @@
+//! `performative demo`, run as a user runs it.

@@ -1,0 +1,1 @@
+//! `performative fit`, run as a user runs it.

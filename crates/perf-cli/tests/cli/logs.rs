@@ -1,0 +1,1 @@
+//! Logs as people really save them, read through the command.

@@ -1,0 +1,14 @@
+//! The `performative` command, tested through its binary.
+
+mod analyze;
+mod audit;
+mod check;
+mod compare;
+mod demo;
+mod docs;
+mod fit;
+mod logs;
+mod monitor;
+mod retrain;
+mod streams;
+mod support;

@@ -1,0 +1,1 @@
+//! `performative monitor`, run as a user runs it.

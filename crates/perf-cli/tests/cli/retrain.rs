@@ -1,0 +1,1 @@
+//! `performative retrain`, run as a user runs it.
