@@ -1,7 +1,72 @@
 //! The project's own tasks, run as `cargo xtask <task>`.
 
+mod bench;
+mod calibrate;
+mod figures;
+mod lint;
+mod python;
+mod shell;
+mod tidy;
 mod verify;
 
-fn main() -> anyhow::Result<()> {
-    verify::run(None)
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// The project's own tasks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check every theorem and worked example against the shipped code
+    Verify {
+        /// Only the claims whose topic contains this, such as "theorem 2"
+        topic: Option<String>,
+    },
+    /// Run all tests, doc tests and snapshots
+    Test {
+        /// Only the tests whose names contain this
+        filter: Option<String>,
+    },
+    /// Check formatting, clippy, rustdoc, the Python and the project's conventions
+    Lint {
+        /// Only these checks
+        checks: Vec<lint::Check>,
+    },
+    /// Run the benchmarks, alone or beside the peers
+    Bench(bench::Args),
+    /// Show by simulation that the intervals, tests and alarms keep their levels
+    Calibrate {
+        /// Only the seeded subset that CI runs
+        #[arg(long)]
+        quick: bool,
+    },
+    /// Redraw the figures of the docs
+    Figures,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Verify { topic } => verify::run(topic.as_deref()),
+        Task::Test { filter } => test(filter.as_deref()),
+        Task::Lint { checks } => lint::run(&checks),
+        Task::Bench(args) => bench::run(&args),
+        Task::Calibrate { quick } => calibrate::run(quick),
+        Task::Figures => figures::run(),
+    };
+    if let Err(error) = outcome {
+        eprintln!("error: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn test(filter: Option<&str>) -> Result<()> {
+    let mut tests = shell::cargo("test --workspace --no-fail-fast");
+    if std::env::var_os("CI").is_some() {
+        // A changed snapshot must fail, whatever the machine's own settings say.
+        tests.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0");
+        tests.env_remove("INSTA_FORCE_UPDATE");
+    }
+    shell::run(tests.args(filter))
 }
