@@ -10,16 +10,16 @@ use super::Colour;
 use crate::format::{shortened, visible};
 
 /// Narrow enough for its text to stay legible when a phone shrinks it.
-pub(super) const WIDTH: f64 = 440.0;
+pub(crate) const WIDTH: f64 = 440.0;
 /// The height of a line of text.
-pub(super) const LINE: f64 = 16.0;
+pub(crate) const LINE: f64 = 16.0;
 const FONT_SIZE: f64 = 13.0;
 /// A generous mean, as the reader's font is unknown.
 const LETTER_WIDTH: f64 = 0.56 * FONT_SIZE;
 /// plotters takes whole coordinates, so we draw this much larger and let the SVG scale down.
 const ZOOM: f64 = 10.0;
 
-pub(super) type Point = (f64, f64);
+pub(crate) type Point = (f64, f64);
 
 /// The shape of a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,21 +34,25 @@ pub enum Marker {
     Cross,
 }
 
-pub(super) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
+pub(crate) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
 
-/// The SVG of what `draw` puts on a white canvas.
-pub(super) fn svg(height: f64, draw: impl FnOnce(&Canvas)) -> String {
-    let height = height.ceil();
-    let (across, down) = zoomed((WIDTH, height));
+/// The SVG of what `draw` puts on a white canvas of the usual width.
+pub(crate) fn svg(height: f64, draw: impl FnOnce(&Canvas)) -> String {
+    svg_sized(WIDTH, height, draw)
+}
+
+pub(crate) fn svg_sized(width: f64, height: f64, draw: impl FnOnce(&Canvas)) -> String {
+    let (width, height) = (width.ceil(), height.ceil());
+    let (across, down) = zoomed((width, height));
     let mut svg = String::new();
     {
         let backend = SVGBackend::with_string(&mut svg, (across as u32, down as u32));
         let canvas = Canvas(backend.into_drawing_area());
-        canvas.rectangle((0.0, 0.0), (WIDTH, height), Colour::WHITE);
+        canvas.rectangle((0.0, 0.0), (width, height), Colour::WHITE);
         draw(&canvas);
     }
     let drawn = format!(r#"width="{across}" height="{down}""#);
-    let shown = format!(r#"width="{WIDTH}" height="{height}" stroke-linejoin="round""#);
+    let shown = format!(r#"width="{width}" height="{height}" stroke-linejoin="round""#);
     svg.replacen(&drawn, &shown, 1)
 }
 
@@ -125,12 +129,12 @@ impl<'a> Canvas<'a> {
     }
 }
 
-pub(super) fn text_width(text: &str) -> f64 {
+pub(crate) fn text_width(text: &str) -> f64 {
     display_width(text) as f64 * LETTER_WIDTH
 }
 
 /// `text` made visible, and cut to fit `width`.
-pub(super) fn fitted(text: &str, width: f64) -> String {
+pub(crate) fn fitted(text: &str, width: f64) -> String {
     let text = visible(text);
     let cuts = (1..=(width / LETTER_WIDTH).round() as usize).rev();
     let mut shorter = cuts.map(|most| shortened(&text, most));

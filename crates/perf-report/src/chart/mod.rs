@@ -5,7 +5,7 @@
 //! an empty range is widened.
 
 mod axis;
-mod canvas;
+pub(crate) mod canvas;
 mod heat;
 mod legend;
 mod palette;
@@ -30,7 +30,7 @@ pub trait Chart: sealed::Sealed {
 }
 
 /// A page takes a chart's SVG unescaped, so only this crate may make one.
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
     impl Sealed for super::Plot {}
     impl Sealed for super::Rows {}

@@ -18,9 +18,9 @@ impl Colour {
     /// The number of series that get a colour of their own.
     pub const DISTINCT: usize = Self::SERIES.len();
 
-    pub(super) const SOFT: Self = Self::hex(0x566170);
-    pub(super) const GRID: Self = Self::hex(0xe8ebef);
-    pub(super) const WHITE: Self = Self::hex(0xffffff);
+    pub(crate) const SOFT: Self = Self::hex(0x566170);
+    pub(crate) const GRID: Self = Self::hex(0xe8ebef);
+    pub(crate) const WHITE: Self = Self::hex(0xffffff);
 
     // After Okabe and Ito's hues, which colour-blind readers can tell apart.
     const SERIES: [u32; 7] = [

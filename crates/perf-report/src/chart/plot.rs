@@ -77,7 +77,7 @@ impl Plot {
         let y_ends = heat.map_or(&[][..], |heat| &heat.y);
         let x = self.x.scale(reach.iter().map(|at| at.0), x_ends);
         let y = self.y.scale(reach.iter().map(|at| at.1), y_ends);
-        let left = 10.0 + widest(&y.ticks(6));
+        let left = 14.0 + widest(&y.ticks(6));
         let right = WIDTH - heat.map_or(20.0, Heat::key_width);
         let bottom = top + if heat.is_some() { 310.0 } else { 240.0 };
         Frame {
