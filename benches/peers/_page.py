@@ -27,8 +27,9 @@ INTRODUCTION = f"""\
 
 - Both sides get the same data in one run. A row appears only if their values agree.
 - A time is the best of at least {METHOD["least_samples"]} samples over at least \
-{METHOD["least_seconds"]} s, after a warm-up call, so
-  compilation on first use is not counted and files are in the cache. Very short calls are timed in batches.
+{METHOD["least_seconds"]} s, after a warm-up call.
+  So compilation on first use is not counted, and files are in the cache.
+  Very short calls are timed in batches.
 - A library call is timed with its input in memory. The `performative` command is timed from start
   to exit, while a Python peer's start and imports are not counted.
 - Peers may use every core. The ratio is the peer's time over ours on all threads, rounded down.

@@ -71,7 +71,7 @@ class Figure:
 
 
 class Bench:
-    """One suite's access to our binaries, a seeded `rng`, and a `folder` that is removed after it."""
+    """One suite's access to our binaries, a seeded `rng` and a temporary `folder`."""
 
     def __init__(self, suite: str, folder: Path) -> None:
         self.suite = suite

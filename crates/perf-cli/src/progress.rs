@@ -4,41 +4,51 @@ use std::io::{IsTerminal, stderr};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use perf_report::format::plural;
 
 /// A run that ends sooner shows nothing.
 const PATIENCE: Duration = Duration::from_millis(500);
+const STEPS: u64 = 1_000;
 
-/// Progress through the input, on standard error. Clones share one bar, which is erased when the
-/// last is dropped: do that before printing the report.
-#[derive(Clone)]
+/// Progress through the input, on standard error. Dropping it erases the bar.
 pub struct Progress {
     bar: ProgressBar,
     started: Instant,
 }
 
 impl Progress {
-    pub fn start() -> Self {
-        Self {
-            bar: ProgressBar::hidden().with_finish(ProgressFinish::AndClear),
+    /// `None` unless standard error is a terminal.
+    pub fn on_terminal() -> Option<Self> {
+        let bar = ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden());
+        stderr().is_terminal().then(|| Self {
+            bar: bar.with_finish(ProgressFinish::AndClear),
             started: Instant::now(),
-        }
+        })
     }
 
-    /// Records that `done` bytes have been read, out of `total` if that is known.
-    pub fn set(&self, done: u64, total: Option<u64>) {
-        if let Some(total) = total {
-            self.bar.set_length(total);
+    /// Shows that `rows` have been read, which are `share` of the input if its size is known.
+    /// A `finished` read leaves the screen clear for the report, or for another read's bar.
+    pub fn show(&self, rows: u64, share: Option<f64>, finished: bool) {
+        if finished {
+            self.bar.finish_and_clear();
+            return;
         }
-        self.bar.set_position(done);
-        if self.started.elapsed() >= PATIENCE && self.bar.is_hidden() && stderr().is_terminal() {
-            let template = match total {
-                Some(_) => "Reading {bar:40} {percent}% of {decimal_total_bytes}, {eta} left",
-                None => "Reading {spinner} {decimal_bytes}",
+        if self.started.elapsed() < PATIENCE {
+            return;
+        }
+        if self.bar.is_hidden() || self.bar.is_finished() {
+            let template = match share {
+                Some(_) => "Reading {bar:30} {percent}%, {msg}",
+                None => "Reading {msg}",
             };
-            let style = ProgressStyle::with_template(template);
-            self.bar
-                .set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            if let Ok(style) = ProgressStyle::with_template(template) {
+                self.bar.set_style(style);
+            }
+            self.bar.reset();
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
+        let steps = share.unwrap_or_default() * STEPS as f64;
+        self.bar.set_position(steps as u64);
+        self.bar.set_message(plural(rows, "row"));
     }
 }
