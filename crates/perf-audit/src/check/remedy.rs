@@ -1,0 +1,173 @@
+//! What to condition on: the minimal sets, the cheapest change, and what would have to be measured.
+
+use perf_graph::{Graph, GraphBuilder, Node, Question, SeparatorSearch};
+
+use super::{Error, Options, Remedy, in_option, names};
+
+/// The most separators that the findings list.
+pub const MAX_SEPARATORS: usize = 50;
+
+/// The listing may visit about this many nodes and edges in all, within the bounds of `SEARCHES`.
+const WORK: usize = 20_000_000;
+const SEARCHES: (usize, usize) = (24, 20_000);
+
+pub(super) struct Remedies<'q, 'g> {
+    question: &'q Question<'g>,
+    required: Vec<Node>,
+    allowed: Vec<Node>,
+    /// The cost of adding each node, which is 0 for those given already.
+    costs: Vec<f64>,
+    search: SeparatorSearch<'g>,
+}
+
+impl<'q, 'g> Remedies<'q, 'g> {
+    pub fn new(question: &'q Question<'g>, options: &Options) -> Result<Self, Error> {
+        let graph = question.graph();
+        let required = graph
+            .select(&options.require)
+            .map_err(in_option("require"))?;
+        let mut excluded = graph
+            .select(&options.exclude)
+            .map_err(in_option("exclude"))?;
+        excluded.sort_unstable();
+        if let Some(&node) = required.iter().find(|&&node| holds(&excluded, node)) {
+            let (name, first, second) = (graph.name(node).into(), "required", "excluded");
+            return Err(perf_graph::Error::Overlap {
+                name,
+                first,
+                second,
+            }
+            .into());
+        }
+        let mut costs = vec![1.0; graph.node_count()];
+        for &(ref name, cost) in &options.costs {
+            let node = graph.node(name).map_err(in_option("cost"))?;
+            if !(cost.is_finite() && cost >= 0.0) {
+                return Err(perf_graph::Error::InvalidCost {
+                    name: name.clone(),
+                    cost,
+                }
+                .into());
+            }
+            costs[node.index()] = cost;
+        }
+        question
+            .given()
+            .iter()
+            .for_each(|node| costs[node.index()] = 0.0);
+        let allowed: Vec<Node> = graph
+            .nodes()
+            .filter(|&node| !holds(&excluded, node))
+            .collect();
+        let search = question
+            .separators()
+            .including(&required)
+            .map_err(in_option("require"))?;
+        Ok(Self {
+            question,
+            search: search.among(&allowed)?,
+            required,
+            allowed,
+            costs,
+        })
+    }
+
+    /// The smallest separators, and the number of them all if the search saw them all.
+    pub fn list(&self) -> (Vec<Vec<String>>, Option<usize>) {
+        let graph = self.question.graph();
+        let size = graph.node_count() + graph.directed_count() + graph.bidirected_count();
+        let mut all = self
+            .search
+            .all()
+            .within((WORK / size).clamp(SEARCHES.0, SEARCHES.1));
+        let mut found: Vec<_> = all.by_ref().collect();
+        let count = all.is_complete().then_some(found.len());
+        if count.is_none() {
+            let smallest = self.search.smallest().into_iter();
+            let beats_all = |new: &_| found.iter().all(|seen| node_count(seen) > node_count(new));
+            found.extend(smallest.filter(beats_all).collect::<Vec<_>>());
+        }
+        found.sort_by_key(node_count);
+        // Sets that tie with the last one listed stay in, for their names to break the tie.
+        let largest = found.get(MAX_SEPARATORS - 1).map_or(usize::MAX, node_count);
+        let contenders = found.iter().take_while(|set| node_count(set) <= largest);
+        let sorted_names = |set: &perf_graph::Separator<'g>| {
+            let mut names = set.names();
+            names.sort_unstable();
+            (names.len(), names)
+        };
+        let mut listed: Vec<_> = contenders.map(sorted_names).collect();
+        listed.sort_unstable();
+        let owned = |(_, names): (_, Vec<&str>)| names.into_iter().map(String::from).collect();
+        (
+            listed.into_iter().take(MAX_SEPARATORS).map(owned).collect(),
+            count,
+        )
+    }
+
+    /// The cheapest separator that keeps what is given, or failing that the cheapest of all.
+    pub fn cheapest(&self) -> Result<Option<Remedy>, Error> {
+        let (graph, now) = (self.question.graph(), self.question.given());
+        let cost = |node: Node| self.costs[node.index()];
+        let keep: Vec<Node> = now
+            .iter()
+            .copied()
+            .filter(|&node| holds(&self.allowed, node))
+            .collect();
+        let set = match self.search.clone().including(&keep)?.cheapest(cost)? {
+            Some(set) => Some(set),
+            None => self.search.cheapest(cost)?,
+        };
+        Ok(set.map(|set| {
+            let add = without(set.nodes(), now);
+            Remedy {
+                given: names(graph, set.nodes()),
+                drop: names(graph, &without(now, set.nodes())),
+                cost: add.iter().fold(0.0, |total, &node| total + cost(node)),
+                add: names(graph, &add),
+            }
+        }))
+    }
+
+    /// The fewest hidden nodes that, if observed, would let some set separate.
+    pub fn hidden_to_measure(&self) -> Result<Vec<String>, Error> {
+        let (question, graph) = (self.question, self.question.graph());
+        if !graph.nodes().any(|node| graph.is_hidden(node)) {
+            return Ok(Vec::new());
+        }
+        let revealed = reveal(graph)?;
+        let asked = Question::new(&revealed, question.forecast(), question.outcomes(), &[])?;
+        let search = asked
+            .separators()
+            .including(&self.required)?
+            .among(&self.allowed)?;
+        let set = search.cheapest(|node| f64::from(graph.is_hidden(node)))?;
+        let mut hidden = set.map_or_else(Vec::new, |set| set.nodes().to_vec());
+        hidden.retain(|&node| graph.is_hidden(node));
+        Ok(names(graph, &hidden))
+    }
+}
+
+fn reveal(graph: &Graph) -> perf_graph::Result<Graph> {
+    let mut builder = GraphBuilder::from(graph);
+    for node in graph.nodes() {
+        builder.set_hidden(node, false)?;
+    }
+    builder.build()
+}
+
+fn node_count(set: &perf_graph::Separator<'_>) -> usize {
+    set.nodes().len()
+}
+
+fn holds(sorted: &[Node], node: Node) -> bool {
+    sorted.binary_search(&node).is_ok()
+}
+
+fn without(nodes: &[Node], sorted: &[Node]) -> Vec<Node> {
+    nodes
+        .iter()
+        .copied()
+        .filter(|&node| !holds(sorted, node))
+        .collect()
+}
