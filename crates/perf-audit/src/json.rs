@@ -25,7 +25,9 @@ fn name_infinities(tree: &mut Tree) {
     match tree {
         Tree::Float(number) if number.is_infinite() => *tree = Tree::Text(number.to_string()),
         Tree::Array(items) => items.iter_mut().for_each(name_infinities),
-        Tree::Map(fields) => fields.iter_mut().for_each(|(_, value)| name_infinities(value)),
+        Tree::Map(fields) => fields
+            .iter_mut()
+            .for_each(|(_, value)| name_infinities(value)),
         _ => {}
     }
 }

@@ -7,7 +7,10 @@ const MOST_LISTED: usize = 30;
 const MOST_SHOWN: usize = 60;
 
 /// The name that `wanted` is most likely a slip for, whatever its case.
-pub(crate) fn nearest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(
+    wanted: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let wanted = wanted.to_lowercase();
     names
         .into_iter()
@@ -30,6 +33,10 @@ pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
 pub(crate) fn quote(text: impl AsRef<str>) -> String {
     let mut characters = text.as_ref().chars();
     let start: String = characters.by_ref().take(MOST_SHOWN).collect();
-    let ellipsis = if characters.next().is_some() { "…" } else { "" };
+    let ellipsis = if characters.next().is_some() {
+        "…"
+    } else {
+        ""
+    };
     format!("{start:?}{ellipsis}")
 }

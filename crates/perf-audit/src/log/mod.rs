@@ -1,1 +1,141 @@
-//! Rows of a log.
+//! A table as a stream of valid rows of action, outcome and forecast, with the rest accounted for.
+//!
+//! [`Options`] say which columns hold what. [`Log::read`] gives the rows that can be used to one
+//! consumer, in order, and returns an [`Accounting`] of all of them. A blank value leaves its row
+//! out, and is counted. A wrong or ambiguous one is an [`Error`] that says where it is.
+//!
+//! ```
+//! use perf_audit::log::{Error, Log, Options};
+//! use perf_audit::table::Input;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("log.csv");
+//! std::fs::write(&path, "arm,died,f_wait,f_treat\nwait,yes,0.5,0.25\nwait,,0.5,0.25\n")?;
+//! let options = Options {
+//!     action: "arm".into(),
+//!     outcome: vec!["died".into()],
+//!     forecast: Some("f_{action}".into()),
+//!     ..Options::default()
+//! };
+//! let mut residual = 0.0;
+//! let accounting = Log::open(&Input::files([&path]), &options)?.read(|rows| {
+//!     residual += rows.outcomes().iter().zip(rows.forecasts()).map(|(y, f)| y - f).sum::<f64>();
+//!     Ok::<(), Error>(())
+//! })?;
+//! assert_eq!(residual, 0.5);
+//! assert_eq!((accounting.read, accounting.used), (2, 1));
+//! assert_eq!(accounting.untested_actions, ["treat"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod accounting;
+mod actions;
+mod decode;
+mod error;
+mod forecast;
+mod groups;
+mod layout;
+mod options;
+mod outcome;
+mod pattern;
+mod plan;
+mod rows;
+mod spelling;
+mod values;
+
+pub use accounting::{Accounting, ActionRows, LeftOut, Reason};
+pub use error::Error;
+pub use options::{Kind, Options, Shape};
+pub use rows::{EveryAction, Names, Rows};
+
+pub(crate) use spelling::fold;
+
+use crate::table::{Column, Input, Table};
+use decode::Decoder;
+use plan::Plan;
+
+/// The most distinct actions in a log, and the most distinct groups.
+pub const MAX_LEVELS: usize = 1_000_000;
+
+/// The most distinct values of a binary or categorical outcome.
+pub const MAX_OUTCOME_VALUES: usize = 10_000;
+
+/// The most rows that one row's count can stand for.
+pub const MAX_COUNT: f64 = 1e12;
+
+/// The most rows in a log, summing counts. Up to here a float holds a count exactly.
+pub const MAX_ROWS: u64 = 1 << 53;
+
+/// The largest size of a real outcome, forecast, scale or weight, so that no moment overflows.
+pub const MAX_MAGNITUDE: f64 = 1e50;
+
+/// A table whose columns have been matched to their roles.
+pub struct Log {
+    table: Table,
+    plan: Plan,
+}
+
+impl Log {
+    /// Checks the options against each other and against the headers. Reads no row of the log.
+    pub fn open(input: &Input, options: &Options) -> Result<Self, Error> {
+        options.check()?;
+        let table = Table::open(input, &options.plain_columns())?;
+        let plan = Plan::new(&table, options)?;
+        Ok(Self { table, plan })
+    }
+
+    /// How many numbers make an outcome and a forecast.
+    pub fn shape(&self) -> &Shape {
+        &self.plan.shape
+    }
+
+    /// The table underneath.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The table underneath, to [`spool`](Table::spool) it.
+    pub fn table_mut(&mut self) -> &mut Table {
+        &mut self.table
+    }
+
+    /// Reads more columns on the same rows: see [`Rows::feature_numbers`] and [`Rows::feature_ids`].
+    pub fn add_features(&mut self, features: &[Column]) -> Result<(), Error> {
+        features
+            .iter()
+            .try_for_each(|feature| self.plan.add_feature(&self.table, feature))
+    }
+
+    /// Allows a log in which no event value occurs, because it is a piece of a longer one.
+    pub(crate) fn allow_no_events(&mut self) {
+        self.plan.allows_no_events = true;
+    }
+
+    /// Gives the valid rows to `consume`, in order, and stops at the first error.
+    ///
+    /// Some errors show only at the end, such as an event value that never occurs, so act on what
+    /// was consumed only once this returns `Ok`.
+    pub fn read<E: From<Error>>(
+        &self,
+        mut consume: impl FnMut(&Rows) -> Result<(), E>,
+    ) -> Result<Accounting, E> {
+        let mut decoder = Decoder::new(&self.plan);
+        let totals = self.table.read(&self.plan.columns, |chunk| {
+            let rows = decoder
+                .decode(chunk)
+                .map_err(|error| Stopped(error.into()))?;
+            consume(&rows).map_err(Stopped)
+        });
+        let totals = totals.map_err(|Stopped(error)| error)?;
+        Ok(decoder.finish(self.table.name(), totals)?)
+    }
+}
+
+/// Lets a table's error become the consumer's by way of [`Error`].
+struct Stopped<E>(E);
+
+impl<E: From<Error>> From<crate::table::Error> for Stopped<E> {
+    fn from(error: crate::table::Error) -> Self {
+        Self(Error::from(error).into())
+    }
+}

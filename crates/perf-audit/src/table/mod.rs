@@ -1,1 +1,143 @@
-//! Reading tables.
+//! Files and Arrow batches as a stream of typed columns.
+//!
+//! A [`Table`] is one or more CSV files (plain, gzipped or on standard input), Parquet files or
+//! Arrow batches with the same columns. [`Table::read`] decodes only the columns asked for, on
+//! several threads, and hands [`Chunk`]s to one consumer in file order. Where a chunk ends depends
+//! on the input alone, so the number of threads never changes a result.
+//!
+//! ```
+//! use perf_audit::table::{Column, Error, Input, Table};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("log.csv");
+//! std::fs::write(&path, "Arm;Risk\ntreat;0,25\nwait;50%\ntreat;0,5\n")?;
+//! let table = Table::open(&Input::files([&path]), &["arm", "risk"])?;
+//!
+//! let mut totals = Vec::new();
+//! let read = table.read(&[Column::label("arm"), Column::number("risk")], |chunk| {
+//!     totals.resize(chunk.labels(0).len(), 0.0);
+//!     for (&arm, risk) in chunk.ids(0).iter().zip(chunk.numbers(1)) {
+//!         totals[arm as usize] += risk;
+//!     }
+//!     Ok::<(), Error>(())
+//! })?;
+//! assert_eq!(read.labels[0], ["treat", "wait"]);
+//! assert_eq!(totals, [0.75, 0.5]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arrow;
+mod chunk;
+mod coded;
+mod csv;
+mod error;
+mod header;
+mod input;
+mod jobs;
+mod labels;
+mod number;
+mod ordered;
+mod origin;
+mod parquet;
+mod part;
+mod read;
+mod write;
+
+pub use chunk::{Chunk, Column, ColumnKind};
+pub use error::{Error, Place};
+pub use input::{Input, Position, Progress, Source};
+pub use labels::BLANK;
+pub use read::Totals;
+pub use write::Written;
+
+pub(crate) use header::same_text;
+pub(crate) use number::{is_missing, plain_number};
+
+use part::Part;
+
+/// The most bytes in one row of a CSV file, and so in one field.
+pub const MAX_ROW_BYTES: usize = 8 << 20;
+
+/// The most bytes in a label.
+pub const MAX_LABEL_BYTES: usize = 4096;
+
+/// The most distinct labels in one column.
+pub const MAX_LABELS: usize = 20_000_000;
+
+/// The header of a CSV file must end within this many bytes of its start.
+pub const MAX_HEADER_BYTES: usize = 1 << 20;
+
+/// One or more sources whose headers have been read.
+pub struct Table {
+    parts: Vec<Part>,
+    columns: Vec<String>,
+    progress: Option<Progress>,
+}
+
+impl Table {
+    /// Opens every source and reads its header.
+    ///
+    /// `expected` holds names that the header should have. They tell it from a title or notes
+    /// above it; that one is absent is an error only once it is read.
+    pub fn open(input: &Input, expected: &[&str]) -> Result<Self, Error> {
+        if input.sources.is_empty() {
+            return Err(Error::NoSources);
+        }
+        origin::refuse_repeats(&input.sources)?;
+        let parts = (input.sources.iter())
+            .map(|source| Part::open(source, input.delimiter, expected))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(Self {
+            columns: header::union(parts.iter().map(Part::header)),
+            parts,
+            progress: input.progress.clone(),
+        })
+    }
+
+    /// The names of the columns: the first source's, then any that only later ones have.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// Whether a column holds numbers or labels.
+    ///
+    /// Parquet and Arrow columns have a type. A CSV column holds numbers when every value in the
+    /// first [`MAX_HEADER_BYTES`] of each file is blank or a number without a leading zero.
+    pub fn column_kind(&self, name: &str) -> Result<ColumnKind, Error> {
+        for part in &self.parts {
+            if part.column_kind(part.position(name)?)? == ColumnKind::Label {
+                return Ok(ColumnKind::Label);
+            }
+        }
+        Ok(ColumnKind::Number)
+    }
+
+    /// Copies standard input and pipes to temporary files, so that the table can be read again.
+    pub fn spool(&mut self) -> Result<(), Error> {
+        self.parts.iter_mut().try_for_each(Part::spool)
+    }
+
+    /// Where the column that `name` stands for is among [`columns`](Self::columns).
+    pub(crate) fn position(&self, name: &str) -> Result<usize, Error> {
+        header::find(self.name(), &self.columns, &labels::clean(name))
+    }
+
+    /// The name of the first source, for a message about the columns.
+    pub(crate) fn name(&self) -> &str {
+        &self.parts[0].name
+    }
+
+    /// The name of each source.
+    pub(crate) fn source_names(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().map(|part| part.name.as_str())
+    }
+
+    /// Writes all that source number `index` holds, in a form fit only for hashing.
+    pub(crate) fn copy_content(
+        &self,
+        index: usize,
+        to: &mut dyn std::io::Write,
+    ) -> Result<(), Error> {
+        self.parts[index].copy_content(to)
+    }
+}

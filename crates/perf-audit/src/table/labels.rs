@@ -1,0 +1,254 @@
+//! Labels as dense ids, in order of first appearance.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::error::Flaw;
+use super::{MAX_LABEL_BYTES, MAX_LABELS};
+
+/// The id of an empty or null label. It has no entry among the labels.
+pub const BLANK: u32 = u32::MAX;
+
+/// In a cache of ids, one that has not been looked up.
+pub(super) const UNSEEN: u32 = u32::MAX - 1;
+
+/// The first characters that make a spreadsheet take text for a formula.
+pub(super) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+
+/// The labels of one column so far. Each spelling is cleaned once, when it is first seen.
+pub(super) struct Dictionary {
+    pub labels: Vec<String>,
+    by_byte: [u32; 256],
+    short: HashMap<Key, u32>,
+    long: HashMap<Box<[u8]>, u32>,
+}
+
+impl Default for Dictionary {
+    fn default() -> Self {
+        Self {
+            labels: Vec::new(),
+            by_byte: [UNSEEN; 256],
+            short: HashMap::default(),
+            long: HashMap::default(),
+        }
+    }
+}
+
+impl Dictionary {
+    /// The id of a label as the file spells it.
+    #[inline]
+    pub fn id(&mut self, spelling: &[u8]) -> Result<u32, Flaw> {
+        let known = match Key::pack(spelling) {
+            Some(key) => self.find(key),
+            None => self.long.get(spelling).copied(),
+        };
+        known.map_or_else(|| self.add(spelling), Ok)
+    }
+
+    /// Appends the id of each of `spellings`, up to the first that is not a valid label.
+    pub fn extend(
+        &mut self,
+        spellings: &Spellings,
+        ids: &mut Vec<u32>,
+    ) -> Result<(), (Vec<u8>, Flaw)> {
+        ids.reserve(spellings.keys.len());
+        for &key in &spellings.keys {
+            ids.push(match self.find(key) {
+                Some(id) => id,
+                None => {
+                    let bytes = key.bytes();
+                    let spelling = spellings.resolve(key, &bytes);
+                    self.id(spelling)
+                        .map_err(|flaw| (spelling.to_vec(), flaw))?
+                }
+            });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn find(&self, key: Key) -> Option<u32> {
+        match key.length() {
+            1 => Some(self.by_byte[usize::from(key.low as u8)]).filter(|&id| id != UNSEEN),
+            Key::ELSEWHERE => None,
+            _ => self.short.get(&key).copied(),
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, spelling: &[u8]) -> Result<u32, Flaw> {
+        if spelling.len() > MAX_LABEL_BYTES {
+            return Err(Flaw::LongLabel);
+        }
+        let text = str::from_utf8(spelling).map_err(|_| Flaw::NotText)?;
+        let label = clean(text);
+        let id = if label.is_empty() {
+            BLANK
+        } else if label != text {
+            self.id(label.as_bytes())?
+        } else if self.labels.len() == MAX_LABELS {
+            return Err(Flaw::TooManyLabels);
+        } else {
+            self.labels.push(label.into_owned());
+            self.labels.len() as u32 - 1
+        };
+        match (spelling, Key::pack(spelling)) {
+            (&[byte], _) => self.by_byte[usize::from(byte)] = id,
+            (_, Some(key)) => drop(self.short.insert(key, id)),
+            (_, None) => drop(self.long.insert(spelling.into(), id)),
+        }
+        Ok(id)
+    }
+}
+
+/// Text without what surrounds it: spaces, and quotes that a space hid from the CSV reader.
+pub(super) fn trim(text: &str) -> &str {
+    let is_padding = |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\u{feff}');
+    let trimmed = text.trim_matches(is_padding);
+    match trimmed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inner) if trimmed.len() < text.len() => inner.trim_matches(is_padding),
+        _ => trimmed,
+    }
+}
+
+/// The one form of spellings that look the same on a screen.
+pub(super) fn clean(text: &str) -> Cow<'_, str> {
+    let text = trim(text);
+    // A leading apostrophe is how spreadsheets, and our own tables, keep such text from running.
+    let text = text
+        .strip_prefix('\'')
+        .filter(|rest| rest.starts_with(FORMULA_STARTS))
+        .unwrap_or(text);
+    if text.is_ascii() || (is_nfc(text) && !text.contains('\u{a0}')) {
+        return Cow::Borrowed(text);
+    }
+    text.nfc()
+        .map(|letter| if letter == '\u{a0}' { ' ' } else { letter })
+        .collect()
+}
+
+/// A column of labels as a decoding thread hands it over: ready to look up, but without ids,
+/// which only the thread that sees the rows in order can give.
+#[derive(Default)]
+pub(super) struct Spellings {
+    keys: Vec<Key>,
+    long: Vec<u8>,
+}
+
+impl Spellings {
+    pub fn with_capacity(rows: usize) -> Self {
+        Self {
+            keys: Vec::with_capacity(rows),
+            long: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, spelling: &[u8]) {
+        let key = Key::pack(spelling).unwrap_or_else(|| {
+            let low = self.long.len() as u64;
+            self.long.extend_from_slice(spelling);
+            Key {
+                low,
+                high: u64::from(Key::ELSEWHERE) << 56 | spelling.len() as u64,
+            }
+        });
+        self.keys.push(key);
+    }
+
+    fn resolve<'a>(&'a self, key: Key, bytes: &'a [u8; 16]) -> &'a [u8] {
+        match key.length() {
+            Key::ELSEWHERE => &self.long[key.low as usize..][..(key.high << 8 >> 8) as usize],
+            length => &bytes[..usize::from(length)],
+        }
+    }
+}
+
+/// Up to 15 bytes, with their number in the last, so that most labels hash and compare as integers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    low: u64,
+    high: u64,
+}
+
+impl Key {
+    /// In place of the length: the key holds the offset and length of a longer spelling.
+    const ELSEWHERE: u8 = u8::MAX;
+
+    /// Uses overlapping loads, because a copy of unknown length costs more than the lookup.
+    #[inline]
+    fn pack(bytes: &[u8]) -> Option<Self> {
+        let length = bytes.len();
+        let (low, high) = if length < 4 {
+            let byte = |at: usize| bytes.get(at).map_or(0, |&byte| u64::from(byte) << (8 * at));
+            (byte(0) | byte(1) | byte(2), 0)
+        } else if length < 8 {
+            let (first, last) = (
+                u32::from_le_bytes(*bytes.first_chunk()?),
+                u32::from_le_bytes(*bytes.last_chunk()?),
+            );
+            (u64::from(first) | u64::from(last) << (8 * (length - 4)), 0)
+        } else if length < 16 {
+            let (first, last) = (
+                u64::from_le_bytes(*bytes.first_chunk()?),
+                u64::from_le_bytes(*bytes.last_chunk()?),
+            );
+            (first, last >> 8 >> (8 * (15 - length)))
+        } else {
+            return None;
+        };
+        Some(Self {
+            low,
+            high: high | (length as u64) << 56,
+        })
+    }
+
+    fn length(self) -> u8 {
+        (self.high >> 56) as u8
+    }
+
+    fn bytes(self) -> [u8; 16] {
+        (u128::from(self.high) << 64 | u128::from(self.low)).to_le_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_of_every_length_come_back_as_they_went_in() {
+        let alphabet = "abcdefghijklmnopqrstuvwxyz";
+        let labels: Vec<&str> = (1..=26).map(|length| &alphabet[..length]).collect();
+        let mut spellings = Spellings::default();
+        labels
+            .iter()
+            .chain(&labels)
+            .for_each(|label| spellings.push(label.as_bytes()));
+        let (mut dictionary, mut ids) = (Dictionary::default(), Vec::new());
+        dictionary.extend(&spellings, &mut ids).unwrap();
+        assert_eq!(dictionary.labels, labels);
+        assert!(ids.into_iter().eq((0..26).chain(0..26)));
+    }
+
+    #[test]
+    fn spellings_that_look_the_same_share_an_id() {
+        let mut dictionary = Dictionary::default();
+        let ids = [
+            "café x",
+            " cafe\u{301} x ",
+            "café\u{a0}x",
+            " \"café x\"",
+            " ",
+            "06",
+            "6",
+        ]
+        .map(|text| dictionary.id(text.as_bytes()).unwrap());
+        assert_eq!(ids, [0, 0, 0, 0, BLANK, 1, 2]);
+    }
+}
