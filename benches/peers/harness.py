@@ -99,7 +99,7 @@ class Bench:
         return Ours(every, one)
 
     def peak_megabytes(self, *args: object) -> float:
-        """The peak resident memory of `performative ARGS --json`."""
+        """The peak resident memory of `performative ARGS --json`, or a bare Python's if more."""
         # A child's peak starts at its parent's, so a small process must be the parent.
         launcher = (
             "import resource, subprocess, sys\n"

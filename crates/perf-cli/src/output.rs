@@ -107,7 +107,7 @@ fn destination(path: &Path) -> Result<PathBuf> {
         .join(name))
 }
 
-/// In `--html logs/*.csv`, with the page's name forgotten, the first log is no input, yet would be lost.
+/// `--html logs/*.csv` forgets the page's name, and would lose a log that is then no input.
 fn refuse_data_file(path: &Path) -> Result<()> {
     let is_page = |end: &str| ["html", "htm", "xhtml"].contains(&end.to_lowercase().as_str());
     let is_data = path
@@ -154,6 +154,21 @@ mod tests {
     fn a_new_file_or_an_earlier_page_may_be_written() {
         assert_eq!(refusal("new.html", Some("other.csv")), None);
         assert_eq!(refusal("old.html", None), None);
+    }
+
+    #[test]
+    fn a_page_ends_with_the_command_that_reproduces_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let page = folder.path().join("page.html");
+        let output = Output {
+            json: true,
+            html: Some(page.clone()),
+        };
+        let invocation = Invocation::new(&["target/pf".into(), "demo".into()]);
+        let reporter = output.prepare(&invocation, [""; 0], &[]).unwrap();
+        reporter.emit(&(), || Document::new("Title")).unwrap();
+        let page = fs::read_to_string(page).unwrap();
+        assert!(page.contains("<h1>Title</h1>") && page.contains("<pre>performative demo</pre>"));
     }
 
     #[test]
