@@ -45,10 +45,13 @@ impl Progress {
                 self.bar.set_style(style);
             }
             self.bar.reset();
-            self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
         let steps = share.unwrap_or_default() * STEPS as f64;
         self.bar.set_position(steps as u64);
         self.bar.set_message(plural(rows, "row"));
+        // Only once: a new target would not know of the line that the old one has to erase.
+        if self.bar.is_hidden() {
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
     }
 }
