@@ -1,1 +1,208 @@
 //! The report of `performative check`.
+
+mod drawing;
+mod layout;
+
+use perf_audit::check::{Findings, GraphSize, Picture, Scope};
+
+use crate::format::{compact, in_words, plural, thousands};
+use crate::{Document, Table, Tone};
+
+/// How many names a sentence or a table cell lists.
+const MOST_NAMES: usize = 12;
+
+/// The report on a forecast in a causal graph. Its page also draws the graph.
+pub fn document(findings: &Findings) -> Document {
+    let mut report = Document::new(match &findings.file {
+        Some(file) => format!("Check of {file}"),
+        None => "Check of a causal graph".into(),
+    });
+    report.subtitle(size(&findings.graph));
+    verdict(&mut report, findings);
+    remedy(&mut report, findings);
+    report.section("Warnings").list(&findings.warnings);
+    report.page_only(|page| figure(page, findings));
+    separators(&mut report, findings);
+    report
+        .section("What this rests on")
+        .paragraph(scope(&findings.scope));
+    report
+}
+
+fn size(graph: &GraphSize) -> String {
+    let count = |count: usize, noun| plural(count as u64, noun);
+    let mut text = count(graph.nodes, "node");
+    if graph.hidden_nodes > 0 {
+        text += &format!(" ({} hidden)", thousands(graph.hidden_nodes as u64));
+    }
+    text += &format!(", {}", count(graph.directed_edges, "directed edge"));
+    if graph.bidirected_edges > 0 {
+        text += &format!(", {}", count(graph.bidirected_edges, "bidirected edge"));
+    }
+    text
+}
+
+fn all_of(names: &[String]) -> String {
+    in_words(names, "and", MOST_NAMES)
+}
+
+fn verdict(report: &mut Document, findings: &Findings) {
+    let Findings {
+        forecast,
+        outcomes,
+        given,
+        ..
+    } = findings;
+    let mut target = all_of(outcomes);
+    if !given.is_empty() {
+        target += &format!(" given {}", all_of(given));
+    }
+    let question = "Is a correct forecast sure to exist?";
+    match &findings.reason {
+        None => {
+            let why =
+                format!("How {forecast} is computed cannot change the distribution of {target}.");
+            report.verdict(Tone::Pass, question, "Yes, it is well-posed", why)
+        }
+        Some(reason) => {
+            let why = format!("{forecast} can move its own target, {target}: {reason}.");
+            report.verdict(Tone::Fail, question, "No, it is ill-posed", why)
+        }
+    };
+}
+
+fn remedy(report: &mut Document, findings: &Findings) {
+    let question = "What would make it well-posed?";
+    if let Some(remedy) = &findings.remedy {
+        let (add, drop) = (all_of(&remedy.add), all_of(&remedy.drop));
+        let answer = match (remedy.add.is_empty(), remedy.drop.is_empty()) {
+            (true, _) => format!("Stop conditioning on {drop}"),
+            (false, true) if findings.given.is_empty() => format!("Condition on {add}"),
+            (false, true) => format!("Also condition on {add}"),
+            (false, false) => format!("Condition on {add}, and not on {drop}"),
+        };
+        let mut detail = match &remedy.given[..] {
+            [] => "With nothing given, every path is blocked.".into(),
+            given => format!("Given {}, every path is blocked.", all_of(given)),
+        };
+        if remedy.cost != remedy.add.len() as f64 {
+            detail += &format!(" The change costs {}.", compact(remedy.cost, 6));
+        }
+        report.verdict(Tone::Neutral, question, answer, detail);
+    } else if !findings.well_posed {
+        let none = format!(
+            "No set of observed nodes{} blocks every path",
+            constraints(findings)
+        );
+        let (answer, detail) = match &findings.measure[..] {
+            [] => (
+                "No choice of what to condition on".into(),
+                format!(
+                    "{none}. If the graph leaves out a step on the open path, or a common cause behind a ↔, add it and measure it."
+                ),
+            ),
+            hidden => (
+                format!("Measure {}", all_of(hidden)),
+                format!(
+                    "{none}, but one would if {} could be given too.",
+                    all_of(hidden)
+                ),
+            ),
+        };
+        report.verdict(Tone::Unsure, question, answer, detail);
+    }
+}
+
+/// Words to put after "set", such as " with Age and without Sex".
+fn constraints(findings: &Findings) -> String {
+    let parts = [("with", &findings.require), ("without", &findings.exclude)];
+    let parts = parts.iter().filter(|(_, names)| !names.is_empty());
+    let parts: Vec<String> = parts
+        .map(|(word, names)| format!(" {word} {}", all_of(names)))
+        .collect();
+    parts.join(" and")
+}
+
+fn figure(page: &mut Document, findings: &Findings) {
+    page.section("The graph");
+    let Some(picture) = &findings.picture else {
+        page.note("The graph is too large to draw, and so is the part that this report names.");
+        return;
+    };
+    page.figure(picture, caption(picture, findings));
+}
+
+fn caption(picture: &Picture, findings: &Findings) -> String {
+    let has = |test: fn(&perf_audit::check::PictureNode) -> bool| picture.nodes.iter().any(test);
+    let sentences = [
+        (!findings.well_posed, "The thick red path is open."),
+        (
+            findings.well_posed,
+            "No path from the forecast to an outcome is open.",
+        ),
+        (
+            has(|node| node.separates),
+            "Conditioning on the green nodes blocks every path.",
+        ),
+        (has(|node| node.hidden), "A dashed node is hidden."),
+        (
+            picture.edges.iter().any(|edge| edge.bidirected),
+            "A dashed, two-headed arrow is a hidden common cause.",
+        ),
+        (
+            picture.nodes.len() < findings.graph.nodes,
+            "The graph is large, so only the nodes named above are drawn.",
+        ),
+    ];
+    let sentences: Vec<&str> = sentences
+        .into_iter()
+        .filter_map(|(applies, text)| applies.then_some(text))
+        .collect();
+    sentences.join(" ")
+}
+
+fn separators(report: &mut Document, findings: &Findings) {
+    let sets = &findings.separators;
+    report.section(format!(
+        "Minimal sets to condition on{}",
+        constraints(findings)
+    ));
+    if sets.first().is_some_and(Vec::is_empty) {
+        report.paragraph("Nothing need be given.");
+        return;
+    }
+    let mut table = Table::new().right("Size").left("Nodes").terminal_rows(10);
+    for set in sets {
+        table.row([thousands(set.len() as u64), all_of(set)]);
+    }
+    report.table(table);
+    match findings.separator_count {
+        Some(0) if findings.well_posed => report.paragraph("There is none."),
+        Some(count) if count == sets.len() => report,
+        Some(count) => report.note(format!(
+            "These are the {} smallest of {}.",
+            sets.len(),
+            thousands(count as u64)
+        )),
+        None => report.note(
+            "The search stopped before it had seen every set. None is smaller than the first, \
+             and the rest are the smallest that it saw.",
+        ),
+    };
+}
+
+fn scope(scope: &Scope) -> String {
+    const THEOREM: &str = "Theorem 1 of Boeken, Zoeter and Mooij (2025)";
+    let basis = match scope {
+        Scope::Published => format!("{THEOREM}."),
+        Scope::ForecastHasInputs => format!(
+            "{THEOREM}. The forecast has inputs, so the theorem is applied to the rule that \
+             computes it, as in their appendix E."
+        ),
+        Scope::OutcomeCausesGiven { outcome, given } => format!(
+            "This graph lies outside {THEOREM}, because the outcome {outcome} causes {given}, \
+             which is given. The verdict rests on our extension of it."
+        ),
+    };
+    basis + " The graph is taken as true: a missing edge says that there is no such effect."
+}
