@@ -39,7 +39,7 @@
 //! | Write one | [`Graph::to_dagitty`], [`Graph::to_dot`], serde |
 //! | Theorem 1 | [`Question`] |
 //! | Plain d-separation | [`Graph::is_separated`], [`Graph::open_path`] |
-//! | One, all or the cheapest of the separators | [`SeparatorSearch`] |
+//! | One, all or the cheapest of the separators, or why there is none | [`SeparatorSearch`] |
 //! | Latent projection | [`Graph::project`] |
 //!
 //! A bidirected edge `a <-> b` stands for a hidden common cause, and separation treats it as one

@@ -93,9 +93,14 @@ impl<'g> OpenPath<'g> {
         &self.colliders
     }
 
-    /// Why the path is open, as a clause. The middle of a very long path is left out.
+    /// The path as it displays, but without the middle of one of more than 20 nodes.
+    pub fn abridged(&self) -> String {
+        abridge(&self.pieces(), " ")
+    }
+
+    /// Why the path is open, as a clause that holds the [abridged](Self::abridged) path.
     pub fn explain(&self) -> String {
-        let path = abridge(&self.pieces(), " ");
+        let path = self.abridged();
         if self.colliders.is_empty() {
             return format!("nothing given blocks {path}");
         }

@@ -43,6 +43,8 @@ pub struct Findings {
     pub separator_count: Option<usize>,
     /// If not well-posed, the cheapest way to make it so, if there is one.
     pub remedy: Option<Remedy>,
+    /// If there is no separator, a path that stays open even when all that could help is given.
+    pub obstacle: Option<String>,
     /// If there is no remedy, the fewest hidden nodes whose measurement would allow one, if any would.
     pub measure: Vec<String>,
     /// Signs that the graph or the question may not be what was meant.
@@ -66,7 +68,7 @@ pub struct GraphSize {
 }
 
 /// A set to condition on, and how it differs from what is given now. It keeps all that is given
-/// now whenever some separator does.
+/// now if some separator does, and otherwise each given node in turn that it can.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Remedy {
     /// The whole set.

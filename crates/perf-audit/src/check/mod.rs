@@ -153,6 +153,7 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
         scope: Scope::of(&question),
         require: options.require.clone(),
         exclude: options.exclude.clone(),
+        obstacle: separators.is_empty().then(|| remedies.obstacle()).flatten(),
         separators,
         separator_count,
         remedy,

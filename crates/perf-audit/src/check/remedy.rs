@@ -74,12 +74,7 @@ impl<'q, 'g> Remedies<'q, 'g> {
 
     /// The smallest separators, and the number of them all if the search saw them all.
     pub fn list(&self) -> (Vec<Vec<String>>, Option<usize>) {
-        let graph = self.question.graph();
-        let size = graph.node_count() + graph.directed_count() + graph.bidirected_count();
-        let mut all = self
-            .search
-            .all()
-            .within((WORK / size).clamp(SEARCHES.0, SEARCHES.1));
+        let mut all = self.search.all().within(self.searches());
         let mut found: Vec<_> = all.by_ref().collect();
         let count = all.is_complete().then_some(found.len());
         if count.is_none() {
@@ -105,19 +100,44 @@ impl<'q, 'g> Remedies<'q, 'g> {
         )
     }
 
-    /// The cheapest separator that keeps what is given, or failing that the cheapest of all.
+    /// How many linear-time searches one task may spend.
+    fn searches(&self) -> usize {
+        let graph = self.question.graph();
+        let size = graph.node_count() + graph.directed_count() + graph.bidirected_count();
+        (WORK / size).clamp(SEARCHES.0, SEARCHES.1)
+    }
+
+    /// The search among sets that keep all that is given, or else each given node that they can.
+    fn keeping_given(&self) -> Result<SeparatorSearch<'g>, Error> {
+        let mut given = self.question.given().to_vec();
+        given.retain(|&node| holds(&self.allowed, node));
+        let mut search = self.search.clone();
+        for nodes in [&given[..]]
+            .into_iter()
+            .chain(given.chunks(1))
+            .take(self.searches())
+        {
+            let narrower = search.clone().including(nodes)?;
+            if narrower.minimal().is_some() {
+                search = narrower;
+                if nodes.len() == given.len() {
+                    break;
+                }
+            }
+        }
+        Ok(search)
+    }
+
+    /// Why no set separates, if none does.
+    pub fn obstacle(&self) -> Option<String> {
+        self.search.obstacle().map(|path| path.abridged())
+    }
+
+    /// The cheapest separator among those that keep what they can of what is given.
     pub fn cheapest(&self) -> Result<Option<Remedy>, Error> {
         let (graph, now) = (self.question.graph(), self.question.given());
         let cost = |node: Node| self.costs[node.index()];
-        let keep: Vec<Node> = now
-            .iter()
-            .copied()
-            .filter(|&node| holds(&self.allowed, node))
-            .collect();
-        let set = match self.search.clone().including(&keep)?.cheapest(cost)? {
-            Some(set) => Some(set),
-            None => self.search.cheapest(cost)?,
-        };
+        let set = self.keeping_given()?.cheapest(cost)?;
         Ok(set.map(|set| {
             let add = without(set.nodes(), now);
             Remedy {

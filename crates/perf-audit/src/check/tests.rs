@@ -59,6 +59,12 @@ fn the_remedy_can_be_to_condition_on_less() {
 }
 
 #[test]
+fn the_remedy_drops_no_more_than_it_must() {
+    let remedy = run("Sex; F -> A <- Y", &given("A Sex")).remedy.unwrap();
+    assert_eq!((remedy.given, remedy.drop), (words("Sex"), words("A")));
+}
+
+#[test]
 fn with_no_remedy_it_says_what_to_measure() {
     let findings = run(
         &format!("{CLINIC} Frailty [latent] Luck [latent] Luck -> Y"),
@@ -72,6 +78,7 @@ fn with_no_remedy_it_says_what_to_measure() {
         (findings.remedy, findings.measure),
         (None, words("Frailty"))
     );
+    assert_eq!(findings.obstacle.unwrap(), "F → A ← Frailty → Y");
     assert!(run("U [latent] U -> F -> Y", &given("")).measure.is_empty());
 }
 

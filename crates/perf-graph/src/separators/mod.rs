@@ -10,8 +10,9 @@ pub use all::MinimalSeparators;
 use moral::{Moral, Part};
 
 use crate::graph::as_set;
+use crate::path::{Entry, shortest};
 use crate::question::check_roles;
-use crate::{Error, Graph, Node, Result};
+use crate::{Error, Graph, Node, OpenPath, Result};
 
 /// The search for sets of observed nodes that separate two sets, or that make a forecast
 /// well-posed. It starts from [`Graph::separators`] or
@@ -124,6 +125,29 @@ impl<'g> SeparatorSearch<'g> {
         Some(self.complete(Moral::new(self).nearest_cut()?))
     }
 
+    /// Why no separator exists: a path that stays open even when every allowed ancestor of the two
+    /// sets and of the required nodes is given. It is `None` exactly when a separator exists.
+    ///
+    /// ```
+    /// use perf_graph::{Graph, Question};
+    ///
+    /// let graph: Graph = "F -> A -> Y; A <-> Y".parse()?;
+    /// let search = Question::named(&graph, "F", &["Y"], &[])?.separators();
+    /// assert!(search.minimal().is_none());
+    /// assert_eq!(search.obstacle().unwrap().to_string(), "F → A ↔ Y");
+    /// # Ok::<(), perf_graph::Error>(())
+    /// ```
+    pub fn obstacle(&self) -> Option<OpenPath<'g>> {
+        let moral = Moral::new(self);
+        let given: Vec<Node> = moral.cuttable().chain(self.required.clone()).collect();
+        let entry = if self.from_rule {
+            Entry::Head
+        } else {
+            Entry::Tail
+        };
+        shortest(self.graph, &self.x, entry, &self.y, &given)
+    }
+
     /// Every minimal separator once, lazily, starting with [`minimal`](Self::minimal).
     pub fn all(&self) -> MinimalSeparators<'g> {
         MinimalSeparators::new(self.clone())
@@ -143,11 +167,7 @@ impl<'g> SeparatorSearch<'g> {
     pub fn cheapest(&self, mut cost: impl FnMut(Node) -> f64) -> Result<Option<Separator<'g>>> {
         let moral = Moral::new(self);
         let (mut costs, mut total) = (vec![0.0; self.graph.node_count()], 0.0);
-        for node in self
-            .graph
-            .nodes()
-            .filter(|node| moral.parts[node.index()] == Part::Cuttable)
-        {
+        for node in moral.cuttable() {
             let cost = cost(node);
             total += cost;
             if cost < 0.0 || !total.is_finite() {

@@ -84,6 +84,13 @@ impl Moral {
         }
     }
 
+    /// The nodes that a cut may hold.
+    pub fn cuttable(&self) -> impl Iterator<Item = Node> {
+        (0..self.parts.len())
+            .filter(|&vertex| self.parts[vertex] == Part::Cuttable)
+            .map(Node::at)
+    }
+
     /// The minimal cut nearest to the sources, if there is any cut.
     pub fn nearest_cut(&self) -> Option<Vec<u32>> {
         let near = self.frontier(&self.sources, |vertex| self.parts[vertex] != Part::Fixed);

@@ -267,6 +267,7 @@ fn assert_separators(
     found.sort();
     assert_eq!(found, expected, "{case:?}");
 
+    assert_eq!(search.obstacle().is_some(), expected.is_empty(), "{case:?}");
     let smallest = search.smallest().map(|set| set.nodes().len());
     assert_eq!(smallest, expected.iter().map(Vec::len).min(), "{case:?}");
     // Tenths are not exact in binary, and some nodes are free.

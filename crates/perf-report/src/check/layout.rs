@@ -7,7 +7,8 @@ use crate::chart::canvas::Point;
 
 /// The height of a node's box.
 pub(super) const NODE_HEIGHT: f64 = 38.0;
-const ROW_STEP: f64 = 43.0;
+/// The least and greatest distance between rows. Wide graphs get more, so that no edge runs flat.
+const ROW_STEP: (f64, f64) = (43.0, 75.0);
 const MARGIN: f64 = 12.0;
 /// The space that a node and a passing edge keep free on each side.
 const NODE_PADDING: f64 = 9.0;
@@ -83,6 +84,8 @@ pub(super) fn arrange(widths: &[f64], edges: &[(usize, usize)], least_width: f64
     slots
         .iter_mut()
         .for_each(|slot| slot.x += (width - left - right) / 2.0);
+    let step = (width / 16.0).clamp(ROW_STEP.0, ROW_STEP.1);
+    let row_y = |row: usize| MARGIN + NODE_HEIGHT / 2.0 + step * row as f64;
     Layout {
         size: (
             width,
@@ -92,12 +95,11 @@ pub(super) fn arrange(widths: &[f64], edges: &[(usize, usize)], least_width: f64
             .iter()
             .map(|slot| (slot.x, row_y(slot.row)))
             .collect(),
-        routes: chains.iter().map(|chain| route(&slots, chain)).collect(),
+        routes: chains
+            .iter()
+            .map(|chain| route(&slots, chain, row_y))
+            .collect(),
     }
-}
-
-fn row_y(row: usize) -> f64 {
-    MARGIN + NODE_HEIGHT / 2.0 + ROW_STEP * row as f64
 }
 
 /// Each node below all its causes, and then lowered wherever that shortens the edges in all.
@@ -232,7 +234,7 @@ fn spread(slots: &mut [Slot], row: &[usize], wanted: &[f64]) {
     }
 }
 
-fn route(slots: &[Slot], chain: &[usize]) -> Vec<Point> {
+fn route(slots: &[Slot], chain: &[usize], row_y: impl Fn(usize) -> f64) -> Vec<Point> {
     // The edges on one side of a node fan out along it, in the order of where they lead.
     let port = |node: &Slot, side: &[usize], next: usize| {
         let rank = side

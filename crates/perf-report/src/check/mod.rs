@@ -3,7 +3,9 @@
 mod drawing;
 mod layout;
 
-use perf_audit::check::{Findings, GraphSize, Picture, Scope};
+use std::path::Path;
+
+use perf_audit::check::{Findings, GraphSize, Picture, PictureNode, Scope};
 
 use crate::format::{compact, in_words, plural, thousands};
 use crate::{Document, Table, Tone};
@@ -13,10 +15,12 @@ const MOST_NAMES: usize = 12;
 
 /// The report on a forecast in a causal graph. Its page also draws the graph.
 pub fn document(findings: &Findings) -> Document {
-    let mut report = Document::new(match &findings.file {
-        Some(file) => format!("Check of {file}"),
-        None => "Check of a causal graph".into(),
-    });
+    let file = findings
+        .file
+        .as_ref()
+        .and_then(|file| Path::new(file).file_name());
+    let name = file.map_or("a causal graph".into(), |name| name.to_string_lossy());
+    let mut report = Document::new(format!("Check of {name}"));
     report.subtitle(size(&findings.graph));
     verdict(&mut report, findings);
     remedy(&mut report, findings);
@@ -74,42 +78,53 @@ fn verdict(report: &mut Document, findings: &Findings) {
 fn remedy(report: &mut Document, findings: &Findings) {
     let question = "What would make it well-posed?";
     if let Some(remedy) = &findings.remedy {
-        let (add, drop) = (all_of(&remedy.add), all_of(&remedy.drop));
+        let (add, drop) = (briefly(&remedy.add), briefly(&remedy.drop));
         let answer = match (remedy.add.is_empty(), remedy.drop.is_empty()) {
             (true, _) => format!("Stop conditioning on {drop}"),
             (false, true) if findings.given.is_empty() => format!("Condition on {add}"),
             (false, true) => format!("Also condition on {add}"),
             (false, false) => format!("Condition on {add}, and not on {drop}"),
         };
-        let mut detail = match &remedy.given[..] {
-            [] => "With nothing given, every path is blocked.".into(),
-            given => format!("Given {}, every path is blocked.", all_of(given)),
+        let given = match &remedy.given[..] {
+            [] => "nothing".into(),
+            given => all_of(given),
         };
+        let mut detail = format!(
+            "Given {given}, {} cannot move its target.",
+            findings.forecast
+        );
         if remedy.cost != remedy.add.len() as f64 {
             detail += &format!(" The change costs {}.", compact(remedy.cost, 6));
         }
         report.verdict(Tone::Neutral, question, answer, detail);
-    } else if !findings.well_posed {
-        let none = format!(
-            "No set of observed nodes{} blocks every path",
-            constraints(findings)
-        );
-        let (answer, detail) = match &findings.measure[..] {
+    } else if let (Some(obstacle), false) = (&findings.obstacle, findings.well_posed) {
+        let (answer, advice) = match &findings.measure[..] {
             [] => (
                 "No choice of what to condition on".into(),
-                format!(
-                    "{none}. If the graph leaves out a step on the open path, or a common cause behind a ↔, add it and measure it."
-                ),
+                "If that path skips a step or a common cause that you could measure, draw it in."
+                    .into(),
             ),
             hidden => (
-                format!("Measure {}", all_of(hidden)),
+                format!("Measure {}", briefly(hidden)),
                 format!(
-                    "{none}, but one would if {} could be given too.",
+                    "Some set would do if {} could be given too.",
                     all_of(hidden)
                 ),
             ),
         };
+        let detail = format!(
+            "No set of observed nodes{} will do: even given all that could help, {obstacle} is open. {advice}",
+            constraints(findings),
+        );
         report.verdict(Tone::Unsure, question, answer, detail);
+    }
+}
+
+/// Names for a headline, or their number if they would not fit in one.
+fn briefly(names: &[String]) -> String {
+    match names.len() {
+        0..=3 => all_of(names),
+        count => plural(count as u64, "node"),
     }
 }
 
@@ -133,16 +148,16 @@ fn figure(page: &mut Document, findings: &Findings) {
 }
 
 fn caption(picture: &Picture, findings: &Findings) -> String {
-    let has = |test: fn(&perf_audit::check::PictureNode) -> bool| picture.nodes.iter().any(test);
+    let has = |test: fn(&PictureNode) -> bool| picture.nodes.iter().any(test);
     let sentences = [
         (!findings.well_posed, "The thick red path is open."),
         (
             findings.well_posed,
-            "No path from the forecast to an outcome is open.",
+            "No open path lets the forecast move its target.",
         ),
         (
             has(|node| node.separates),
-            "Conditioning on the green nodes blocks every path.",
+            "The green nodes are a separator: given them, the forecast is well-posed.",
         ),
         (has(|node| node.hidden), "A dashed node is hidden."),
         (
@@ -171,9 +186,9 @@ fn separators(report: &mut Document, findings: &Findings) {
         report.paragraph("Nothing need be given.");
         return;
     }
-    let mut table = Table::new().right("Size").left("Nodes").terminal_rows(10);
+    let mut table = Table::new().left("Nodes").right("Size").terminal_rows(10);
     for set in sets {
-        table.row([thousands(set.len() as u64), all_of(set)]);
+        table.row([all_of(set), thousands(set.len() as u64)]);
     }
     report.table(table);
     match findings.separator_count {
