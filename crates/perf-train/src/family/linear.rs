@@ -47,6 +47,19 @@ pub struct Coefficients<'a> {
 }
 
 impl<K: Link> Linear<K> {
+    pub(super) fn read<'a>(
+        &self,
+        theta: &'a [f64],
+        shape: Shape,
+        action: usize,
+        output: usize,
+    ) -> Result<Coefficients<'a>> {
+        let layout = self.layout(shape);
+        Input::unless_index("action", action, shape.actions)?;
+        Input::unless_index("output", output, layout.outputs)?;
+        Ok(layout.coefficients(theta, action, output))
+    }
+
     pub(crate) fn layout(&self, shape: Shape) -> Layout {
         let (intercepts, slope_sets) = match self.slopes {
             Slopes::Separate => (shape.actions, shape.actions),
@@ -133,10 +146,8 @@ impl<K: Link> Family for Linear<K> {
 impl<K: Link> Member<Linear<K>> {
     /// The intercept and slopes of an output, for an action. Each [`Link`] lists its outputs.
     pub fn coefficients(&self, action: usize, output: usize) -> Result<Coefficients<'_>> {
-        let layout = self.family().layout(self.shape());
-        Input::unless_index("action", action, self.shape().actions)?;
-        Input::unless_index("output", output, layout.outputs)?;
-        Ok(layout.coefficients(self.theta(), action, output))
+        self.family()
+            .read(self.theta(), self.shape(), action, output)
     }
 }
 

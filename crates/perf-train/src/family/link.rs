@@ -4,7 +4,7 @@ use perf_math::{Real, slice};
 use perf_models::law::{Bernoulli, Categorical, Normal};
 use perf_scoring::rule::{Brier, Energy, Log};
 
-use super::{Differentiate, Linear, Minimise, Problem, Slopes, Solution};
+use super::{Differentiate, Encoded, Linear, Minimise, Problem, Slopes, Solution};
 use crate::solver::{self, loss};
 use crate::{Observable, Result};
 
@@ -188,27 +188,40 @@ impl Link for LocationScale {
 }
 
 macro_rules! fitted_by {
-    ($($family:ident, $rule:ident => $loss:ident;)*) => {$(
-        impl Minimise<$rule> for $family {
+    ($($link:ident, $rule:ident => $loss:ident;)*) => {$(
+        impl Minimise<$rule> for Linear<$link> {
             fn minimise(&self, _rule: &$rule, problem: &Problem<'_>) -> Result<Solution> {
                 let start = super::Family::start(self, problem.data.shape())?;
-                solver::minimise::<loss::$loss>(self.layout(problem.data.shape()), problem, start)
+                solver::minimise::<loss::$loss>(self.layout(problem.data.shape()), &[], problem, start)
             }
         }
 
-        impl Differentiate<$rule> for $family {
+        impl Differentiate<$rule> for Linear<$link> {
             fn gradient(&self, _rule: &$rule, problem: &Problem<'_>, theta: &[f64]) -> Result<Vec<f64>> {
-                solver::gradient::<loss::$loss>(self.layout(problem.data.shape()), problem, theta)
+                solver::gradient::<loss::$loss>(self.layout(problem.data.shape()), &[], problem, theta)
+            }
+        }
+
+        impl Minimise<$rule> for Encoded<$link> {
+            fn minimise(&self, _rule: &$rule, problem: &Problem<'_>) -> Result<Solution> {
+                let start = super::Family::start(self, problem.data.shape())?;
+                solver::minimise::<loss::$loss>(self.layout(problem.data)?, &self.levels, problem, start)
+            }
+        }
+
+        impl Differentiate<$rule> for Encoded<$link> {
+            fn gradient(&self, _rule: &$rule, problem: &Problem<'_>, theta: &[f64]) -> Result<Vec<f64>> {
+                solver::gradient::<loss::$loss>(self.layout(problem.data)?, &self.levels, problem, theta)
             }
         }
     )*};
 }
 
 fitted_by! {
-    Logistic, Log => BinaryLog;
-    Logistic, Brier => BinaryBrier;
-    Multinomial, Log => ClassLog;
-    Multinomial, Brier => ClassBrier;
-    Gaussian, Log => NormalLog;
-    Gaussian, Energy => NormalCrps;
+    Logit, Log => BinaryLog;
+    Logit, Brier => BinaryBrier;
+    Softmax, Log => ClassLog;
+    Softmax, Brier => ClassBrier;
+    LocationScale, Log => NormalLog;
+    LocationScale, Energy => NormalCrps;
 }

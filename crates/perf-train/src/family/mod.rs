@@ -8,8 +8,10 @@
 //! | [`Gaussian`] | a number | `Log`, `Energy` (minus the CRPS) |
 //! | your own [`Family`], inside [`Numeric`] | any | any |
 //!
-//! Each has a *marginal* twin that ignores the action, for comparison.
+//! Each has a *marginal* twin that ignores the action, for comparison. [`Encoded`] gives the three
+//! linear families categorical features.
 
+mod encoded;
 mod linear;
 mod link;
 mod numeric;
@@ -19,11 +21,13 @@ use ndarray::ArrayView2;
 use perf_models::{Field, Law};
 use serde::{Deserialize, Serialize};
 
+pub use encoded::Encoded;
 pub use linear::{Coefficients, Linear, Slopes};
 pub use link::{Gaussian, Link, LocationScale, Logistic, Logit, Multinomial, Softmax};
 pub use numeric::Numeric;
 pub use rates::Rates;
 
+pub(crate) use encoded::terms_of;
 pub(crate) use linear::Layout;
 
 use crate::{Data, Observable, Result, Shape};

@@ -7,8 +7,9 @@ use perf_models::law::{Bernoulli, Categorical, Finite};
 use perf_models::{Error as Input, Field};
 use perf_scoring::Rule;
 
+use super::encoded::check_level;
 use super::{Family, Minimise, Note, Problem, Solution, Stop};
-use crate::observable::{class_of, is_class};
+use crate::observable::class_of;
 use crate::{Observable, Result, Shape};
 
 /// The most numbers that a table may hold.
@@ -89,13 +90,7 @@ impl<L> Rates<L> {
     fn cell(&self, action: usize, features: impl IntoIterator<Item = f64>) -> Result<usize, Input> {
         let mut cell = if self.marginal { 0 } else { action };
         for (feature, (&levels, value)) in self.levels.iter().zip(features).enumerate() {
-            Input::unless(
-                is_class(value, levels),
-                "the value",
-                value,
-                "a whole number from 0, below the number of levels",
-            )
-            .map_err(|error| error.at("feature", feature))?;
+            check_level(value, levels).map_err(|error| error.at("feature", feature))?;
             cell = cell * levels + value as usize;
         }
         Ok(cell)

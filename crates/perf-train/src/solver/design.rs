@@ -7,6 +7,7 @@ use perf_math::simd::{MAX_LANES, load_rows};
 use perf_math::{Kernel, Mask, Real, dispatch, sum};
 
 use crate::data::check_features;
+use crate::family::terms_of;
 use crate::{Data, Result};
 
 /// The centre of a column is the median of this many evenly spaced rows.
@@ -19,6 +20,8 @@ pub(super) struct Design<'a> {
     data: &'a Data<'a>,
     /// An `ArrayView2`, spelt out because the alias would make `'a` invariant.
     features: ArrayBase<ViewRepr<&'a f64>, Ix2, f64>,
+    /// Of each feature, if any is categorical: see [`Encoded`](crate::family::Encoded).
+    levels: &'a [usize],
     /// `None` for all of them.
     rows: Option<&'a [usize]>,
     /// The action of each intercept. A lone intercept serves every row.
@@ -36,17 +39,31 @@ impl<'a> Design<'a> {
     /// Surveys the features of these rows, of which there is at least one.
     pub fn new(
         data: &'a Data<'a>,
+        levels: &'a [usize],
         rows: Option<&'a [usize]>,
         actions: &'a [usize],
         centred: bool,
     ) -> Result<Self> {
         let features = data.features();
+        let levels = if levels.iter().any(|&levels| levels > 0) {
+            levels
+        } else {
+            &[]
+        };
+        // For each term, the column that it copies, unless it is an indicator.
+        let sources: Vec<Option<usize>> = (0..features.ncols())
+            .flat_map(|column| {
+                let levels = levels.get(column).copied().unwrap_or(0);
+                std::iter::repeat_n((levels == 0).then_some(column), terms_of(levels))
+            })
+            .collect();
         let mut design = Self {
             data,
             features,
+            levels,
             rows,
             actions,
-            centres: vec![0.0; features.ncols()],
+            centres: vec![0.0; sources.len()],
             scales: Vec::new(),
             constant: Vec::new(),
             outcome_centre: 0.0,
@@ -70,15 +87,15 @@ impl<'a> Design<'a> {
         if ranges.is_none() {
             check_features(features)?;
         }
-        for (column, (least, most)) in ranges.into_iter().flatten().enumerate() {
-            // A median keeps 0 as the centre of an indicator, and ignores outliers.
-            let centre = if centred {
-                design.median(|row| features[[row, column]])
-            } else {
-                0.0
+        for (term, (least, most)) in ranges.into_iter().flatten().enumerate() {
+            // A median keeps 0 as the centre of a rare indicator, and ignores outliers.
+            let centre = match sources[term] {
+                _ if !centred => 0.0,
+                Some(column) => design.median(|row| features[[row, column]]),
+                None => least,
             };
             let scale = (most - centre).max(centre - least).recip();
-            design.centres[column] = centre;
+            design.centres[term] = centre;
             design
                 .scales
                 .push(if scale.is_finite() { scale } else { 0.0 });
@@ -164,7 +181,7 @@ impl<'a> Design<'a> {
         zero: R,
         positions: Range<usize>,
         columns: &mut [R],
-        scratch: &mut [f64],
+        scratch: &mut Scratch<R>,
     ) -> (R, R) {
         let batch = self.batch::<R>(&positions);
         let (intercepts, features) = columns.split_at_mut(self.actions.len());
@@ -181,7 +198,7 @@ impl<'a> Design<'a> {
             }
         }
         let features = &mut features[..self.centres.len()];
-        self.load_features(zero, &batch, features, scratch);
+        self.load_terms(zero, &batch, features, scratch);
         for ((feature, &centre), &scale) in features.iter_mut().zip(&self.centres).zip(&self.scales)
         {
             *feature = (*feature - centre) * scale;
@@ -212,7 +229,33 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// `scratch` holds `MAX_LANES + 1` rows of features.
+    #[inline(always)]
+    fn load_terms<R: Real>(
+        &self,
+        zero: R,
+        batch: &Batch,
+        terms: &mut [R],
+        scratch: &mut Scratch<R>,
+    ) {
+        let Scratch { rows, codes } = scratch;
+        self.load_features(
+            zero,
+            batch,
+            if codes.is_empty() { terms } else { codes },
+            rows,
+        );
+        let mut term = 0;
+        for (&code, &levels) in codes.iter().zip(self.levels) {
+            if levels == 0 {
+                terms[term] = code;
+            }
+            for level in 1..levels {
+                terms[term + level - 1] = zero.replace(code.equals(level as f64), 1.0);
+            }
+            term += terms_of(levels);
+        }
+    }
+
     #[inline(always)]
     fn load_features<R: Real>(
         &self,
@@ -248,9 +291,19 @@ impl<'a> Design<'a> {
         }
     }
 
-    pub fn scratch(&self) -> Vec<f64> {
-        vec![0.0; (MAX_LANES + 1) * self.centres.len()]
+    pub fn scratch<R: Real>(&self, zero: R) -> Scratch<R> {
+        Scratch {
+            // The spare row lets the last square be loaded whole.
+            rows: vec![0.0; (MAX_LANES + 1) * self.features.ncols()],
+            codes: vec![zero; self.levels.len()],
+        }
     }
+}
+
+/// Room to gather scattered rows, and to hold features before they become terms.
+pub(super) struct Scratch<R> {
+    rows: Vec<f64>,
+    codes: Vec<R>,
 }
 
 /// The ascending rows in the lanes of one vector.
@@ -295,12 +348,12 @@ impl Kernel for Survey<'_> {
     #[inline(always)]
     fn run<R: Real>(self, zero: R) -> Option<Ranges> {
         let Self(design, positions) = self;
-        let (mut columns, mut scratch) = (vec![zero; design.centres.len()], design.scratch());
+        let (mut columns, mut scratch) = (vec![zero; design.centres.len()], design.scratch(zero));
         let mut ranges =
             vec![(zero.splat(f64::INFINITY), zero.splat(f64::NEG_INFINITY)); columns.len()];
         let mut finite = zero.finite();
         for start in positions.clone().step_by(R::LANES) {
-            design.load_features(
+            design.load_terms(
                 zero,
                 &design.batch::<R>(&(start..positions.end)),
                 &mut columns,

@@ -7,6 +7,7 @@ pub(crate) mod newton;
 mod pass;
 mod regression;
 
+use perf_models::Error as Input;
 use rayon::prelude::*;
 
 use crate::Result;
@@ -18,18 +19,21 @@ use loss::{Kind, RowLoss};
 use newton::Smooth;
 use regression::Regression;
 
+/// The most parameters in one regression, whose Hessian is dense.
+const MOST_PARAMETERS: usize = 4096;
 /// With fewer rows than this, threads cost more than they save.
 const PARALLEL_ROWS: usize = 20_000;
 
 /// Minimises the problem's loss. `unknown` is θ for the actions of which nothing is known.
 pub(crate) fn minimise<L: RowLoss>(
     layout: Layout,
+    levels: &[usize],
     problem: &Problem<'_>,
     unknown: Vec<f64>,
 ) -> Result<Solution> {
     let parts = Parts::new::<L>(layout, problem)?;
     let solve = |part| {
-        let mut regression = parts.regression::<L>(part, layout, problem)?;
+        let mut regression = parts.regression::<L>(part, layout, levels, problem)?;
         let (found, notes) = regression.solve(part.action);
         Ok((regression, found, notes))
     };
@@ -59,6 +63,7 @@ pub(crate) fn minimise<L: RowLoss>(
 /// The gradient of the problem's loss. It is 0 for the parameters of an unidentified action.
 pub(crate) fn gradient<L: RowLoss>(
     layout: Layout,
+    levels: &[usize],
     problem: &Problem<'_>,
     theta: &[f64],
 ) -> Result<Vec<f64>> {
@@ -66,7 +71,7 @@ pub(crate) fn gradient<L: RowLoss>(
     let mut gradient = vec![0.0; theta.len()];
     for part in &parts.each {
         let regression = parts
-            .regression::<L>(part, layout, problem)?
+            .regression::<L>(part, layout, levels, problem)?
             .unstandardised();
         let mut own = regression
             .evaluate(&regression.standardised(theta), false)
@@ -138,16 +143,29 @@ impl Parts {
         &self,
         part: &'a Part,
         layout: Layout,
+        levels: &'a [usize],
         problem: &'a Problem<'a>,
     ) -> Result<Regression<'a, L>> {
+        let found = layout
+            .outputs
+            .saturating_mul(part.intercepts.len() + layout.features);
+        if found > MOST_PARAMETERS {
+            return Err(Input::TooMany {
+                what: "coefficients fitted together",
+                found,
+                limit: MOST_PARAMETERS,
+            }
+            .into());
+        }
         // Centring moves the intercepts, and so would change a penalty on them.
         let design = Design::new(
             problem.data,
+            levels,
             part.rows.as_deref(),
             &part.intercepts,
             !problem.penalise_intercepts,
         )?;
-        Regression::new(design, layout, problem, self.weight)
+        Ok(Regression::new(design, layout, problem, self.weight))
     }
 }
 

@@ -76,7 +76,7 @@ impl<L: RowLoss> Kernel for Pass<'_, L> {
         let (mut bends, mut block_bends) = (vec![zero; pairs], vec![zero; pairs * batches]);
         let (mut loss, mut gradient) = (zero, vec![zero; size]);
         let mut curvature = vec![0.0; if self.curvature { size * size } else { 0 }];
-        let mut scratch = design.scratch();
+        let mut scratch = design.scratch(zero);
 
         let mut filled = 0;
         for start in positions.clone().step_by(R::LANES) {

@@ -2,17 +2,12 @@
 
 use std::marker::PhantomData;
 
-use perf_models::Error as Input;
-
 use super::design::Design;
 use super::loss::{Kind, RowLoss};
 use super::newton::{self, Evaluation, Found, Settings, Smooth};
 use super::{dot, pass};
-use crate::Result;
 use crate::family::{Layout, Note, Problem, Stop};
 
-/// The most parameters in one regression, whose Hessian is dense.
-const MOST_PARAMETERS: usize = 4096;
 /// The standard deviation of the prior that holds separated log odds finite.
 const PRIOR_DEVIATION: f64 = 5.0;
 /// A large fit starts from the fit to one row in so many.
@@ -37,16 +32,8 @@ impl<'a, L: RowLoss> Regression<'a, L> {
         layout: Layout,
         problem: &'a Problem<'a>,
         weight: f64,
-    ) -> Result<Self> {
-        let found = layout.outputs * design.width();
-        if found > MOST_PARAMETERS {
-            return Err(Input::TooMany {
-                what: "coefficients fitted together",
-                found,
-                limit: MOST_PARAMETERS,
-            }
-            .into());
-        }
+    ) -> Self {
+        let size = layout.outputs * design.width();
         if matches!(L::KIND, Kind::Number { .. }) && !problem.penalise_intercepts {
             design.outcome_centre = design.median(|row| problem.data.outcomes()[row]);
         }
@@ -58,14 +45,14 @@ impl<'a, L: RowLoss> Regression<'a, L> {
                 .iter_mut()
                 .for_each(|scale| *scale = scale.min(1e100));
         }
-        Ok(Self {
+        Self {
             design,
             layout,
             problem,
             ridge,
-            prior: vec![0.0; found],
+            prior: vec![0.0; size],
             loss: PhantomData,
-        })
+        }
     }
 
     pub fn weight(&self) -> f64 {

@@ -244,3 +244,37 @@ fn an_empty_cell_of_a_table_gets_its_actions_rate() {
             .is_err()
     );
 }
+
+#[test]
+fn codes_of_categories_fit_as_their_indicators_do() {
+    let plain = Multinomial::new(3, Slopes::Separate);
+    let (coded, mut rng) = (plain.with_levels([4, 0, 1, 2]), seeded(11));
+    let codes = Array2::from_shape_fn((900, 4), |(_, column)| {
+        f64::from(rng.random_range(0..[4, 9, 1, 2][column]))
+    });
+    let indicators = Array2::from_shape_fn((900, 5), |(row, term)| match term {
+        0..3 => f64::from(codes[[row, 0]] == (term + 1) as f64),
+        3 => codes[[row, 1]],
+        _ => codes[[row, 3]],
+    });
+    let data = simulate(&random_member(plain, SHAPE, 12), 900, 13);
+    let short = Trainer::new(coded, Log)
+        .fit(&data.view().with_features(codes.view()).unwrap())
+        .unwrap();
+    let long = Trainer::new(plain, Log)
+        .fit(&data.with_features(indicators.view()).unwrap())
+        .unwrap();
+    assert_close(short.member.theta(), long.member.theta(), 1e-8);
+    let last = |laws: Array2<perf_models::law::Categorical>| laws[[899, 2]].probs().to_vec();
+    assert_close(
+        &last(short.member.forecast(codes.view()).unwrap()),
+        &last(long.member.forecast(indicators.view()).unwrap()),
+        1e-8,
+    );
+    assert!(
+        short
+            .member
+            .forecast(ndarray::array![[4.0, 0.0, 0.0, 0.0]].view())
+            .is_err()
+    );
+}
