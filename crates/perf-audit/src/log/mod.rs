@@ -48,6 +48,7 @@ pub use error::Error;
 pub use options::{Kind, Options, Shape};
 pub use rows::{EveryAction, Names, Rows};
 
+pub(crate) use outcome::code as outcome_code;
 pub(crate) use spelling::fold;
 
 use crate::table::{Column, Input, Table};

@@ -12,7 +12,7 @@ use crate::table::{Chunk, is_missing, plain_number};
 const SLIP: usize = 2;
 
 /// What all spellings of an outcome's value have in common: `TRUE`, `yes` and `1.0` give `1`.
-pub(super) fn code(value: &str) -> String {
+pub(crate) fn code(value: &str) -> String {
     let folded = fold(value.trim());
     match (&*folded, plain_number(&folded)) {
         ("true" | "yes", _) => "1".to_owned(),

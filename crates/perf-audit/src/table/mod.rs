@@ -132,12 +132,15 @@ impl Table {
         self.parts.iter().map(|part| part.name.as_str())
     }
 
-    /// Writes all that source number `index` holds, in a form fit only for hashing.
+    /// Writes all that source number `index` holds, in a form fit only for hashing, and says
+    /// whether that is row after row, so that a source which has grown starts as it did before.
     pub(crate) fn copy_content(
         &self,
         index: usize,
         to: &mut dyn std::io::Write,
-    ) -> Result<(), Error> {
-        self.parts[index].copy_content(to)
+    ) -> Result<bool, Error> {
+        let part = &self.parts[index];
+        part.copy_content(to)?;
+        Ok(!matches!(part.format, part::Format::Parquet(_)))
     }
 }

@@ -1,0 +1,164 @@
+//! The bets on one cell.
+
+use std::array::from_fn;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Cell, Direction, Evidence, Row};
+
+/// Those that win on events come first.
+const TILTS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, -0.1, -0.25, -0.5, -1.0];
+
+/// A bet is held at this, which only lowers the e-value, so that it never overflows.
+const MOST: f64 = 1e100;
+
+static GROWTH: LazyLock<[f64; 8]> = LazyLock::new(|| TILTS.map(libm::exp));
+
+/// The share of the k-th of endlessly many: 3/((j + 3)(j + 4)) for the j-th doubling, spread evenly.
+#[inline]
+pub(super) fn share(k: u64) -> f64 {
+    const SHARES: [f64; 64] = {
+        let (mut shares, mut j) = ([0.0; 64], 0);
+        while j < 64 {
+            shares[j] = 3.0 / (((j + 3) * (j + 4)) as f64 * (1_u64 << j) as f64);
+            j += 1;
+        }
+        shares
+    };
+    SHARES[k.max(1).ilog2() as usize]
+}
+
+/// What one row multiplies a bet by, for each tilt.
+pub(super) struct Factors([f64; 8]);
+
+impl Factors {
+    #[inline]
+    pub fn of(row: Row) -> Self {
+        let (growth, event) = (&*GROWTH, f64::from(row.event));
+        Self(
+            growth.map(|growth| {
+                (1.0 + event * (growth - 1.0)) / (1.0 + row.forecast * (growth - 1.0))
+            }),
+        )
+    }
+
+    pub fn ln(&self) -> [f64; 8] {
+        self.0.map(libm::log)
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Bets {
+    pub cell: Cell,
+    rows: u64,
+    events: u64,
+    expected: f64,
+    /// The cell's share of the capital.
+    capital: f64,
+    /// The part of that which has been put into bets.
+    staked: f64,
+    /// For each tilt, what the stakes of all start times are now worth, were the whole capital on
+    /// that tilt. In a monitor for counts, its logarithm.
+    worth: [f64; 8],
+}
+
+impl Bets {
+    pub fn new(cell: Cell, capital: f64) -> Self {
+        Self {
+            cell,
+            rows: 0,
+            events: 0,
+            expected: 0.0,
+            capital,
+            staked: 0.0,
+            worth: [0.0; 8],
+        }
+    }
+
+    /// Starts a bet on this row, settles all, and returns what that adds to the e-value.
+    #[inline]
+    pub fn settle(&mut self, row: Row, factors: &Factors) -> f64 {
+        self.tally(row, 1);
+        let stake = share(self.rows);
+        self.staked += stake;
+        let before = self.worth.map(|worth| worth + stake);
+        self.worth = from_fn(|tilt| {
+            let worth = before[tilt] * factors.0[tilt];
+            if worth < MOST { worth } else { MOST }
+        });
+        self.capital * mean(from_fn(|tilt| self.worth[tilt] - before[tilt]))
+    }
+
+    pub fn settle_count(&mut self, row: Row, log_factors: &[f64; 8], count: u64) {
+        self.tally(row, count);
+        self.staked = 1.0;
+        self.worth = from_fn(|tilt| self.worth[tilt] + count as f64 * log_factors[tilt]);
+    }
+
+    #[inline]
+    fn tally(&mut self, row: Row, count: u64) {
+        self.rows = self.rows.saturating_add(count);
+        self.events = self.events.saturating_add(count * u64::from(row.event));
+        self.expected += count as f64 * row.forecast;
+    }
+
+    /// What the cell adds to the e-value.
+    pub fn gain(&self, is_counted: bool) -> f64 {
+        self.capital * (mean(self.worth(is_counted)) - self.staked)
+    }
+
+    pub fn evidence(&self, is_counted: bool) -> Evidence {
+        let best = |tilts: &[f64]| tilts.iter().copied().fold(f64::MIN, f64::max);
+        let (on_events, against) = self.worth.split_at(TILTS.len() / 2);
+        let direction = if best(on_events) > best(against) {
+            Direction::TooLow
+        } else {
+            Direction::TooHigh
+        };
+        let Self {
+            cell,
+            rows,
+            events,
+            expected,
+            ..
+        } = *self;
+        Evidence {
+            cell,
+            rows,
+            events,
+            expected,
+            gain: self.gain(is_counted),
+            direction,
+        }
+    }
+
+    fn worth(&self, is_counted: bool) -> [f64; 8] {
+        if is_counted {
+            self.worth.map(|log| libm::exp(log).min(MOST))
+        } else {
+            self.worth
+        }
+    }
+
+    /// Whether these could be the bets of a monitor.
+    pub fn is_valid(&self, is_counted: bool) -> bool {
+        let is_share = |value: f64| (0.0..=1.0 + 1e-9).contains(&value);
+        is_share(self.capital)
+            && is_share(self.staked)
+            && self.events <= self.rows
+            && is_share(self.expected / self.rows as f64)
+            && self.worth.iter().all(|worth| worth.is_finite())
+            && self
+                .worth(is_counted)
+                .iter()
+                .all(|worth| (0.0..=MOST).contains(worth))
+    }
+}
+
+/// Sums in halves, which vectorises.
+#[inline]
+fn mean(values: [f64; 8]) -> f64 {
+    let fours: [f64; 4] = from_fn(|index| values[index] + values[index + 4]);
+    ((fours[0] + fours[2]) + (fours[1] + fours[3])) / 8.0
+}
