@@ -8,6 +8,7 @@ pub mod analyze;
 pub mod audit;
 pub mod check;
 pub mod compare;
+pub mod decisions;
 pub mod demo;
 pub mod fit;
 pub mod log;

@@ -30,6 +30,7 @@ pub mod audit;
 pub mod chart;
 pub mod check;
 pub mod compare;
+mod decisions;
 pub mod demo;
 mod document;
 pub mod fit;

@@ -30,6 +30,7 @@
 
 pub mod analysis;
 pub mod batch;
+pub mod decision;
 mod error;
 pub mod estimate;
 pub mod impossibility;

@@ -1,0 +1,1 @@
+//! Were the decisions good, and is the response invariant?

@@ -1,0 +1,1 @@
+//! The decisions section of an audit.

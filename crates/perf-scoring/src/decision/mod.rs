@@ -1,0 +1,1 @@
+//! Valuing decisions, comparing forecasters and testing invariance.
