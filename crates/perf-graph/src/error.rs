@@ -133,6 +133,12 @@ pub enum Error {
         /// Its cost.
         cost: f64,
     },
+    /// A bounded search for the cheapest separator that reached its bound.
+    #[error("the cheapest separator was not found in {rounds} rounds; allow more")]
+    Unfinished {
+        /// The bound.
+        rounds: usize,
+    },
     /// A stored graph in a format that this release does not know.
     #[error("the stored graph has format version {found}; this release reads version {known}")]
     Version {

@@ -39,13 +39,17 @@ pub struct Findings {
     /// set means that nothing need be given.
     pub separators: Vec<Vec<String>>,
     /// How many minimal sets there are, or `None` if the search stopped before it had seen them
-    /// all. The first one listed is then still a smallest, and the rest are the smallest seen.
+    /// all. Those listed are then the smallest seen.
     pub separator_count: Option<usize>,
+    /// Whether it is certain that no separator is smaller than the first. Only on a huge graph can
+    /// the search stop before it knows.
+    pub first_is_smallest: bool,
     /// If not well-posed, the cheapest way to make it so, if there is one.
     pub remedy: Option<Remedy>,
     /// If there is no separator, a path that stays open even when all that could help is given.
     pub obstacle: Option<String>,
-    /// If there is no remedy, the fewest hidden nodes whose measurement would allow one, if any would.
+    /// If there is no remedy, hidden nodes whose measurement would allow one, if any would. They
+    /// are the fewest, unless the graph is so huge that the search stopped first.
     pub measure: Vec<String>,
     /// Signs that the graph or the question may not be what was meant.
     pub warnings: Vec<String>,
@@ -79,6 +83,8 @@ pub struct Remedy {
     pub drop: Vec<String>,
     /// The total cost of those added.
     pub cost: f64,
+    /// Whether it is certain that none costs less, as for [`Findings::first_is_smallest`].
+    pub is_cheapest: bool,
 }
 
 /// What a verdict rests on: [`perf_graph::Scope`] with names.

@@ -124,10 +124,10 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
         Verdict::IllPosed(path) => Some(path),
     };
     let remedies = Remedies::new(&question, options)?;
-    let (separators, separator_count) = remedies.list();
-    let (remedy, measure) = match (&path, separators.is_empty()) {
+    let listing = remedies.list()?;
+    let (remedy, measure) = match (&path, listing.sets.is_empty()) {
         (None, _) => (None, Vec::new()),
-        (Some(_), false) => (remedies.cheapest()?, Vec::new()),
+        (Some(_), false) => (remedies.cheapest(&listing)?, Vec::new()),
         (Some(_), true) => (None, remedies.hidden_to_measure()?),
     };
     let marked = remedy
@@ -153,9 +153,14 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
         scope: Scope::of(&question),
         require: options.require.clone(),
         exclude: options.exclude.clone(),
-        obstacle: separators.is_empty().then(|| remedies.obstacle()).flatten(),
-        separators,
-        separator_count,
+        obstacle: listing
+            .sets
+            .is_empty()
+            .then(|| remedies.obstacle())
+            .flatten(),
+        separators: listing.sets,
+        separator_count: listing.count,
+        first_is_smallest: listing.has_smallest,
         remedy,
         measure,
         warnings,

@@ -1,15 +1,25 @@
 //! What to condition on: the minimal sets, the cheapest change, and what would have to be measured.
 
-use perf_graph::{Graph, GraphBuilder, Node, Question, SeparatorSearch};
+use perf_graph::{Graph, GraphBuilder, Node, Question, Separator, SeparatorSearch};
 
 use super::{Error, Options, Remedy, in_option, names};
 
 /// The most separators that the findings list.
 pub const MAX_SEPARATORS: usize = 50;
 
-/// The listing may visit about this many nodes and edges in all, within the bounds of `SEARCHES`.
+/// The listing also ends with the set that brings it to this many names.
+const MAX_NAMES: usize = 500_000;
+
+/// Each task may visit about this many nodes and edges in all, within the bounds of `SEARCHES`.
 const WORK: usize = 20_000_000;
 const SEARCHES: (usize, usize) = (24, 20_000);
+
+/// The fields of [`Findings`](super::Findings) about the list of separators.
+pub(super) struct Listing {
+    pub sets: Vec<Vec<String>>,
+    pub count: Option<usize>,
+    pub has_smallest: bool,
+}
 
 pub(super) struct Remedies<'q, 'g> {
     question: &'q Question<'g>,
@@ -72,32 +82,53 @@ impl<'q, 'g> Remedies<'q, 'g> {
         })
     }
 
-    /// The smallest separators, and the number of them all if the search saw them all.
-    pub fn list(&self) -> (Vec<Vec<String>>, Option<usize>) {
+    /// The smallest separators that a bounded search finds.
+    pub fn list(&self) -> Result<Listing, Error> {
         let mut all = self.search.all().within(self.searches());
         let mut found: Vec<_> = all.by_ref().collect();
-        let count = all.is_complete().then_some(found.len());
-        if count.is_none() {
-            let smallest = self.search.smallest().into_iter();
-            let beats_all = |new: &_| found.iter().all(|seen| node_count(seen) > node_count(new));
-            found.extend(smallest.filter(beats_all).collect::<Vec<_>>());
-        }
         found.sort_by_key(node_count);
+        let count = all.is_complete().then_some(found.len());
+        let least = found.first().map_or(0, node_count);
+        let mut has_smallest = true;
+        // If the empty set separated it would be the only minimal one, so one node cannot be beaten.
+        if count.is_none() && least > 1 {
+            let smallest;
+            (smallest, has_smallest) = self.cheapest_or_any(&self.search, |_| 1.0)?;
+            found.splice(..0, smallest.filter(|set| node_count(set) < least));
+        }
+
         // Sets that tie with the last one listed stay in, for their names to break the tie.
         let largest = found.get(MAX_SEPARATORS - 1).map_or(usize::MAX, node_count);
-        let contenders = found.iter().take_while(|set| node_count(set) <= largest);
-        let sorted_names = |set: &perf_graph::Separator<'g>| {
+        let (mut listed, mut name_count) = (Vec::new(), 0);
+        for set in found.iter().take_while(|set| node_count(set) <= largest) {
+            if name_count >= MAX_NAMES {
+                break;
+            }
+            name_count += node_count(set);
             let mut names = set.names();
             names.sort_unstable();
-            (names.len(), names)
-        };
-        let mut listed: Vec<_> = contenders.map(sorted_names).collect();
+            listed.push((names.len(), names));
+        }
         listed.sort_unstable();
         let owned = |(_, names): (_, Vec<&str>)| names.into_iter().map(String::from).collect();
-        (
-            listed.into_iter().take(MAX_SEPARATORS).map(owned).collect(),
+        let sets = listed.into_iter().take(MAX_SEPARATORS).map(owned).collect();
+        Ok(Listing {
+            sets,
             count,
-        )
+            has_smallest,
+        })
+    }
+
+    /// The cheapest separator and `true`, or if that takes too long, a minimal one and `false`.
+    fn cheapest_or_any<'s>(
+        &self,
+        search: &SeparatorSearch<'s>,
+        cost: impl Fn(Node) -> f64,
+    ) -> Result<(Option<Separator<'s>>, bool), Error> {
+        match search.cheapest_within(self.searches(), cost) {
+            Err(perf_graph::Error::Unfinished { .. }) => Ok((search.minimal(), false)),
+            found => Ok((found?, true)),
+        }
     }
 
     /// How many linear-time searches one task may spend.
@@ -134,10 +165,20 @@ impl<'q, 'g> Remedies<'q, 'g> {
     }
 
     /// The cheapest separator among those that keep what they can of what is given.
-    pub fn cheapest(&self) -> Result<Option<Remedy>, Error> {
+    pub fn cheapest(&self, listing: &Listing) -> Result<Option<Remedy>, Error> {
         let (graph, now) = (self.question.graph(), self.question.given());
         let cost = |node: Node| self.costs[node.index()];
-        let set = self.keeping_given()?.cheapest(cost)?;
+        // With nothing to keep and equal costs, the listing has done the work.
+        if now.is_empty() && self.costs.iter().all(|&cost| cost == 1.0) {
+            return Ok(listing.sets.first().map(|set| Remedy {
+                given: set.clone(),
+                add: set.clone(),
+                drop: Vec::new(),
+                cost: set.len() as f64,
+                is_cheapest: listing.has_smallest,
+            }));
+        }
+        let (set, is_cheapest) = self.cheapest_or_any(&self.keeping_given()?, cost)?;
         Ok(set.map(|set| {
             let add = without(set.nodes(), now);
             Remedy {
@@ -145,6 +186,7 @@ impl<'q, 'g> Remedies<'q, 'g> {
                 drop: names(graph, &without(now, set.nodes())),
                 cost: add.iter().fold(0.0, |total, &node| total + cost(node)),
                 add: names(graph, &add),
+                is_cheapest,
             }
         }))
     }
@@ -161,7 +203,7 @@ impl<'q, 'g> Remedies<'q, 'g> {
             .separators()
             .including(&self.required)?
             .among(&self.allowed)?;
-        let set = search.cheapest(|node| f64::from(graph.is_hidden(node)))?;
+        let (set, _) = self.cheapest_or_any(&search, |node| f64::from(graph.is_hidden(node)))?;
         let mut hidden = set.map_or_else(Vec::new, |set| set.nodes().to_vec());
         hidden.retain(|&node| graph.is_hidden(node));
         Ok(names(graph, &hidden))
@@ -176,7 +218,7 @@ fn reveal(graph: &Graph) -> perf_graph::Result<Graph> {
     builder.build()
 }
 
-fn node_count(set: &perf_graph::Separator<'_>) -> usize {
+fn node_count(set: &Separator<'_>) -> usize {
     set.nodes().len()
 }
 

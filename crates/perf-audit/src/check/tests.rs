@@ -35,6 +35,7 @@ fn an_ill_posed_forecast_gets_a_path_and_a_remedy() {
         add: words("Frailty"),
         drop: vec![],
         cost: 1.0,
+        is_cheapest: true,
     };
     assert_eq!(findings.remedy, Some(remedy));
     assert_eq!(
@@ -135,6 +136,23 @@ fn a_long_list_of_separators_is_capped_and_starts_with_a_smallest() {
         (MAX_SEPARATORS, None)
     );
     assert_eq!(many.separators[0], ["neck"]);
+}
+
+#[test]
+fn a_search_that_runs_out_says_so_and_still_gives_a_remedy() {
+    // Each length of route costs the flow a round, and a graph of this size gets fewer than 400.
+    let route = |length| {
+        (0..length)
+            .map(|step| format!(" -> v{length}_{step}"))
+            .collect::<String>()
+    };
+    let routes: String = (1..=400)
+        .map(|length| format!("F{} -> Y\n", route(length)))
+        .collect();
+    let findings = run(&routes, &given(""));
+    let remedy = findings.remedy.unwrap();
+    assert!(!findings.first_is_smallest && !remedy.is_cheapest);
+    assert!(run(&routes, &given(&remedy.given.join(" "))).well_posed);
 }
 
 #[test]

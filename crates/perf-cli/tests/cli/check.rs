@@ -79,7 +79,7 @@ fn costs_choose_the_remedy() {
         .json();
     assert_eq!(
         found["remedy"],
-        json!({"given": ["B", "C"], "add": ["B", "C"], "drop": [], "cost": 1.5})
+        json!({"given": ["B", "C"], "add": ["B", "C"], "drop": [], "cost": 1.5, "is_cheapest": true})
     );
     assert!(
         sandbox

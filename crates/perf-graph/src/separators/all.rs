@@ -131,7 +131,7 @@ impl<'g> Iterator for MinimalSeparators<'g> {
             free.retain(|&vertex| !self.pinned[vertex as usize]);
             if cut.len() - free.len() == self.pinned_count {
                 self.stack.push(Branching { free, taken: 0 });
-                return Some(self.search.complete(cut));
+                return Some(self.search.complete(&self.moral, &cut));
             }
         }
     }

@@ -5,12 +5,12 @@ use crate::rows::Rows;
 
 const UNREACHED: u32 = u32::MAX;
 
-/// Flags the nodes of a cut of least cost. Some cut must exist.
+/// Flags the vertices of a cut of least cost, unless `rounds` run out. Some cut must exist.
 ///
 /// Each cuttable vertex is split into an entrance and an exit, joined by an arc whose capacity is
 /// its cost; all other arcs are unbounded. Every augmentation leaves its narrowest arc at exactly
 /// zero, so rounding cannot stop the search from ending.
-pub(super) fn minimum_cut(moral: &Moral, costs: &[f64]) -> Vec<bool> {
+pub(super) fn minimum_cut(moral: &Moral, costs: &[f64], mut rounds: usize) -> Option<Vec<bool>> {
     let vertices = moral.parts.len();
     let is_split = |vertex: usize| moral.parts[vertex] == Part::Cuttable;
     let exit = |vertex: usize| {
@@ -55,8 +55,9 @@ pub(super) fn minimum_cut(moral: &Moral, costs: &[f64]) -> Vec<bool> {
         let levels = network.levels();
         if levels[sink] == UNREACHED {
             let is_cut = |vertex| levels[vertex] != UNREACHED && levels[exit(vertex)] == UNREACHED;
-            return (0..costs.len()).map(is_cut).collect();
+            return Some((0..costs.len()).map(is_cut).collect());
         }
+        rounds = rounds.checked_sub(1)?;
         network.saturate(&levels);
     }
 }

@@ -122,7 +122,7 @@ impl<'g> SeparatorSearch<'g> {
 
     /// The minimal separator nearest to `x` or to the forecast, in linear time.
     pub fn minimal(&self) -> Option<Separator<'g>> {
-        Some(self.complete(Moral::new(self).nearest_cut()?))
+        self.nearest_in(&Moral::new(self))
     }
 
     /// Why no separator exists: a path that stays open even when every allowed ancestor of the two
@@ -139,7 +139,11 @@ impl<'g> SeparatorSearch<'g> {
     /// ```
     pub fn obstacle(&self) -> Option<OpenPath<'g>> {
         let moral = Moral::new(self);
-        let given: Vec<Node> = moral.cuttable().chain(self.required.clone()).collect();
+        let given: Vec<Node> = moral
+            .cuttable()
+            .map(|(_, node)| node)
+            .chain(self.required.clone())
+            .collect();
         let entry = if self.from_rule {
             Entry::Head
         } else {
@@ -155,7 +159,8 @@ impl<'g> SeparatorSearch<'g> {
 
     /// A separator with the fewest nodes.
     pub fn smallest(&self) -> Option<Separator<'g>> {
-        self.cheapest_in(Moral::new(self), &vec![1.0; self.graph.node_count()])
+        // Unit costs are valid and the search has no limit, so there is no error to lose.
+        self.cheapest(|_| 1.0).ok().flatten()
     }
 
     /// A minimal separator of the least total cost, found as a minimum cut. `cost` is asked only
@@ -164,37 +169,54 @@ impl<'g> SeparatorSearch<'g> {
     /// # Errors
     ///
     /// [`Error::InvalidCost`]. To rule a node out, use [`among`](Self::among).
-    pub fn cheapest(&self, mut cost: impl FnMut(Node) -> f64) -> Result<Option<Separator<'g>>> {
-        let moral = Moral::new(self);
-        let (mut costs, mut total) = (vec![0.0; self.graph.node_count()], 0.0);
-        for node in moral.cuttable() {
+    pub fn cheapest(&self, cost: impl FnMut(Node) -> f64) -> Result<Option<Separator<'g>>> {
+        self.cheapest_within(usize::MAX, cost)
+    }
+
+    /// The same, with a bound on the work for a huge graph: at most `rounds` rounds of the flow,
+    /// each of which searches the graph twice.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidCost`], or [`Error::Unfinished`] if the rounds run out.
+    pub fn cheapest_within(
+        &self,
+        rounds: usize,
+        mut cost: impl FnMut(Node) -> f64,
+    ) -> Result<Option<Separator<'g>>> {
+        let mut moral = Moral::new(self);
+        let (mut costs, mut total) = (vec![0.0; moral.nodes.len()], 0.0);
+        for (vertex, node) in moral.cuttable() {
             let cost = cost(node);
             total += cost;
             if cost < 0.0 || !total.is_finite() {
                 let name = self.graph.name(node).into();
                 return Err(Error::InvalidCost { name, cost });
             }
-            costs[node.index()] = cost;
+            costs[vertex] = cost;
         }
-        Ok(self.cheapest_in(moral, &costs))
-    }
-
-    fn cheapest_in(&self, mut moral: Moral, costs: &[f64]) -> Option<Separator<'g>> {
         // With no cut at all, the flow would be infinite.
-        moral.nearest_cut()?;
+        if moral.nearest_cut().is_none() {
+            return Ok(None);
+        }
+        let in_cut =
+            flow::minimum_cut(&moral, &costs, rounds).ok_or(Error::Unfinished { rounds })?;
         // A minimum cut may hold free nodes that it does not need, so take a minimal part of it.
-        let in_cut = flow::minimum_cut(&moral, costs);
         for (part, in_cut) in moral.parts.iter_mut().zip(in_cut) {
             if *part == Part::Cuttable && !in_cut {
                 *part = Part::Fixed;
             }
         }
-        Some(self.complete(moral.nearest_cut()?))
+        Ok(self.nearest_in(&moral))
     }
 
-    fn complete(&self, cut: Vec<u32>) -> Separator<'g> {
-        let mut nodes: Vec<Node> = cut.into_iter().map(Node).collect();
-        nodes.extend(&self.required);
+    fn nearest_in(&self, moral: &Moral) -> Option<Separator<'g>> {
+        Some(self.complete(moral, &moral.nearest_cut()?))
+    }
+
+    fn complete(&self, moral: &Moral, cut: &[u32]) -> Separator<'g> {
+        let mut nodes = self.required.clone();
+        nodes.extend(cut.iter().map(|&vertex| moral.nodes[vertex as usize]));
         nodes.sort_unstable();
         Separator {
             graph: self.graph,

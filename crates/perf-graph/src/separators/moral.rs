@@ -6,23 +6,26 @@
 //! the size linear.
 
 use super::SeparatorSearch;
-use crate::Node;
 use crate::rows::Rows;
+use crate::{Graph, Node};
 
 /// What a vertex may do in a cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Part {
     /// It may be in the cut.
     Cuttable,
-    /// It may not: a hub, a hidden node, a node that is not allowed or that has no bearing.
+    /// It may not: a hub, a source, or a node that is hidden, required or not allowed.
     Fixed,
     /// It is in y.
     Sink,
 }
 
-/// Vertices are the graph's nodes by index, and then the hubs.
+/// Vertices are the ancestors, in the order of `nodes`, and then the hubs.
 #[derive(Clone, Debug)]
 pub(super) struct Moral {
+    /// In the order of a walk up the graph. That keeps neighbours close in memory whatever order
+    /// the graph was written in, which is what the speed of every later search depends on.
+    pub nodes: Vec<Node>,
     pub links: Rows<u32>,
     pub parts: Vec<Part>,
     pub sources: Vec<u32>,
@@ -36,59 +39,69 @@ impl Moral {
             x,
             y,
             required,
+            allowed,
             ..
         } = search;
         // A forecast's rule has no ancestors, and reaches the rest only if the forecast is one.
         let own: &[Node] = if search.from_rule { &[] } else { x };
-        let effects = graph.nearest_effects(own.iter().chain(y).chain(required));
-        let matters = |node: &Node| effects[node.index()].is_some();
-        let is_required = graph.flags(required);
+        let (nodes, vertex_of) = ancestors(graph, [required, own, y].concat());
+        let vertex = |node: &Node| Some(vertex_of[node.index()]).filter(|&vertex| vertex != ABSENT);
+        // The required nodes are the first vertices. They are cut already, so they get no links.
+        let is_uncut = |&vertex: &u32| vertex as usize >= required.len();
 
-        let mut parts = vec![Part::Fixed; graph.node_count()];
-        let mut placed = vec![false; graph.node_count()];
+        let mut parts = vec![Part::Fixed; nodes.len()];
+        let mut placed = vec![false; nodes.len()];
         let (mut links, mut district) = (Vec::new(), Vec::new());
-        for first in graph.nodes().filter(matters) {
-            let allowed = (search.allowed.as_ref()).is_none_or(|allowed| allowed[first.index()]);
-            if allowed && !graph.is_hidden(first) && !is_required[first.index()] {
-                parts[first.index()] = Part::Cuttable;
+        for (first, &node) in nodes.iter().enumerate() {
+            let is_allowed = allowed.as_ref().is_none_or(|allowed| allowed[node.index()]);
+            if is_allowed && !graph.is_hidden(node) && is_uncut(&(first as u32)) {
+                parts[first] = Part::Cuttable;
             }
-            if std::mem::replace(&mut placed[first.index()], true) {
+            if std::mem::replace(&mut placed[first], true) {
                 continue;
             }
             let hub = parts.len() as u32;
             parts.push(Part::Fixed);
-            district.push(first);
+            district.push(node);
             while let Some(member) = district.pop() {
-                // The required nodes are cut already, so they get no links.
-                let linked = graph.parents(member).iter().chain([&member]);
+                let family = graph.parents(member).iter().chain([&member]);
                 links.extend(
-                    linked
-                        .filter(|node| !is_required[node.index()])
-                        .map(|node| (node.0, hub)),
+                    family
+                        .filter_map(vertex)
+                        .filter(is_uncut)
+                        .map(|vertex| (vertex, hub)),
                 );
-                for &spouse in graph.spouses(member).iter().filter(|node| matters(node)) {
-                    if !std::mem::replace(&mut placed[spouse.index()], true) {
-                        district.push(spouse);
+                for spouse in graph.spouses(member).iter().filter_map(vertex) {
+                    if !std::mem::replace(&mut placed[spouse as usize], true) {
+                        district.push(nodes[spouse as usize]);
                     }
                 }
             }
         }
-        x.iter().for_each(|node| parts[node.index()] = Part::Fixed);
-        y.iter().for_each(|node| parts[node.index()] = Part::Sink);
-        let both_ways = |&(node, hub): &(u32, u32)| [(node as usize, hub), (hub as usize, node)];
+        let [sources, sinks]: [Vec<u32>; 2] =
+            [x, y].map(|set| set.iter().filter_map(vertex).collect());
+        sources
+            .iter()
+            .for_each(|&source| parts[source as usize] = Part::Fixed);
+        sinks
+            .iter()
+            .for_each(|&sink| parts[sink as usize] = Part::Sink);
+        let both_ways =
+            |&(vertex, hub): &(u32, u32)| [(vertex as usize, hub), (hub as usize, vertex)];
+        let links = Rows::group(parts.len(), links.iter().flat_map(both_ways));
         Self {
-            links: Rows::group(parts.len(), links.iter().flat_map(both_ways)),
+            nodes,
+            links,
             parts,
-            sources: x.iter().map(|node| node.0).collect(),
-            sinks: y.iter().map(|node| node.0).collect(),
+            sources,
+            sinks,
         }
     }
 
-    /// The nodes that a cut may hold.
-    pub fn cuttable(&self) -> impl Iterator<Item = Node> {
-        (0..self.parts.len())
-            .filter(|&vertex| self.parts[vertex] == Part::Cuttable)
-            .map(Node::at)
+    /// The nodes that a cut may hold, each after its vertex.
+    pub fn cuttable(&self) -> impl Iterator<Item = (usize, Node)> {
+        let all = self.nodes.iter().copied().enumerate();
+        all.filter(|&(vertex, _)| self.parts[vertex] == Part::Cuttable)
     }
 
     /// The minimal cut nearest to the sources, if there is any cut.
@@ -124,4 +137,25 @@ impl Moral {
         }
         frontier
     }
+}
+
+const ABSENT: u32 = u32::MAX;
+
+/// Extends `nodes`, which has no repeats, by all their ancestors, and gives each node's place in it.
+fn ancestors(graph: &Graph, mut nodes: Vec<Node>) -> (Vec<Node>, Vec<u32>) {
+    let mut places = vec![ABSENT; graph.node_count()];
+    for (place, node) in (0..).zip(&nodes) {
+        places[node.index()] = place;
+    }
+    let mut next = 0;
+    while let Some(&node) = nodes.get(next) {
+        next += 1;
+        for &parent in graph.parents(node) {
+            if places[parent.index()] == ABSENT {
+                places[parent.index()] = nodes.len() as u32;
+                nodes.push(parent);
+            }
+        }
+    }
+    (nodes, places)
 }

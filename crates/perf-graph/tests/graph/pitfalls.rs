@@ -259,6 +259,24 @@ fn a_question_that_cannot_be_asked_says_why() {
 }
 
 #[test]
+fn a_bounded_flow_says_when_it_is_unfinished() {
+    // Routes of two lengths take a round each.
+    let graph = graph("x -> a -> y; x -> b -> c -> y");
+    let search = graph
+        .separators(&nodes(&graph, "x"), &nodes(&graph, "y"))
+        .unwrap();
+    let size = |rounds| {
+        search
+            .cheapest_within(rounds, |_| 1.0)
+            .map(|set| set.unwrap().nodes().len())
+    };
+    assert_eq!(
+        (size(1), size(2)),
+        (Err(Error::Unfinished { rounds: 1 }), Ok(2))
+    );
+}
+
+#[test]
 fn a_bad_cost_is_refused() {
     let graph = graph("x -> m -> y");
     let search = graph

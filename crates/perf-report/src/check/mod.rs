@@ -96,6 +96,9 @@ fn remedy(report: &mut Document, findings: &Findings) {
         if remedy.cost != remedy.add.len() as f64 {
             detail += &format!(" The change costs {}.", compact(remedy.cost, 6));
         }
+        if !remedy.is_cheapest {
+            detail += " The search stopped early, so a cheaper change may exist.";
+        }
         report.verdict(Tone::Neutral, question, answer, detail);
     } else if let (Some(obstacle), false) = (&findings.obstacle, findings.well_posed) {
         let (answer, advice) = match &findings.measure[..] {
@@ -199,10 +202,11 @@ fn separators(report: &mut Document, findings: &Findings) {
             sets.len(),
             thousands(count as u64)
         )),
-        None => report.note(
+        None if findings.first_is_smallest => report.note(
             "The search stopped before it had seen every set. None is smaller than the first, \
              and the rest are the smallest that it saw.",
         ),
+        None => report.note("The search stopped early, so a smaller set may exist."),
     };
 }
 
