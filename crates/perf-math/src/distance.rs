@@ -66,6 +66,22 @@ pub fn between<R: Real>(zero: R, left: &[R], right: &[R], dimension: usize) -> R
     )
 }
 
+/// The sum of wᵢ ‖xᵢ − y‖ over `points` xᵢ with `weights` wᵢ.
+///
+/// ```
+/// let corners = [3.0, 4.0, -5.0, 12.0];
+/// assert_eq!(perf_math::distance::weighted(0.0, &corners, &[2.0, 1.0], &[0.0, 0.0]), 23.0);
+/// ```
+#[inline(always)]
+pub fn weighted<R: Real>(zero: R, points: &[R], weights: &[R], y: &[R]) -> R {
+    let mut total = zero;
+    for (index, &weight) in weights.iter().enumerate() {
+        let distance = tile::<R, 1, 1>(zero, &points[index * y.len()..], y, y.len());
+        total = distance.mul_add(weight, total);
+    }
+    total
+}
+
 #[inline(always)]
 fn panel_len(dimension: usize) -> usize {
     (CACHED / (TILE * dimension)).max(1) * TILE * dimension

@@ -11,7 +11,7 @@ const HALVINGS: std::ops::RangeInclusive<u32> = 3..=8;
 ///
 /// Put a cut wherever `f` jumps, bends or changes its scale: between two cuts it must be smooth,
 /// though it may be singular at a cut, where it is never evaluated. An infinite piece takes its scale
-/// from the finite piece beside it. Smooth pieces come out to about 1e-13 of the whole.
+/// from the span of the finite cuts. Smooth pieces come out to about 1e-13 of the whole.
 ///
 /// ```
 /// use perf_math::quadrature::integrate;
@@ -20,27 +20,30 @@ const HALVINGS: std::ops::RangeInclusive<u32> = 3..=8;
 /// assert!((cauchy - std::f64::consts::PI).abs() < 1e-13);
 /// assert!((integrate(|x| x.ln(), &[0.0, 1.0]) + 1.0).abs() < 1e-13);
 /// ```
-pub fn integrate(f: impl Fn(f64) -> f64, cuts: &[f64]) -> f64 {
+pub fn integrate(mut f: impl FnMut(f64) -> f64, cuts: &[f64]) -> f64 {
     if let [f64::NEG_INFINITY, f64::INFINITY] = cuts {
-        return integrate_pieces(&f, &[cuts[0], 0.0, cuts[1]]);
+        return integrate_pieces(&mut f, &[cuts[0], 0.0, cuts[1]]);
     }
-    integrate_pieces(&f, cuts)
+    integrate_pieces(&mut f, cuts)
 }
 
-fn integrate_pieces(f: &dyn Fn(f64) -> f64, cuts: &[f64]) -> f64 {
-    let width = |index: usize| {
-        let width = cuts.get(index.wrapping_add(1))? - cuts.get(index)?;
-        width.is_normal().then_some(width)
-    };
-    let mut pieces: Vec<Piece> = (0..cuts.len().saturating_sub(1))
-        .filter(|&index| cuts[index] < cuts[index + 1])
-        .map(|index| Piece {
-            lower: cuts[index],
-            upper: cuts[index + 1],
-            scale: width(index)
-                .or(width(index + 1))
-                .or(width(index.wrapping_sub(1)))
-                .unwrap_or(1.0),
+fn integrate_pieces(f: &mut dyn FnMut(f64) -> f64, cuts: &[f64]) -> f64 {
+    let mut finite = cuts.iter().filter(|cut| cut.is_finite());
+    let span = finite
+        .next()
+        .zip(finite.next_back())
+        .map(|(first, last)| last - first);
+    let span = span.filter(|span| span.is_normal()).unwrap_or(1.0);
+    let mut pieces: Vec<Piece> = (cuts.windows(2).map(|ends| (ends[0], ends[1])))
+        .filter(|(lower, upper)| lower < upper)
+        .map(|(lower, upper)| Piece {
+            lower,
+            upper,
+            scale: if (upper - lower).is_finite() {
+                upper - lower
+            } else {
+                span
+            },
             value: 0.0,
         })
         .collect();
@@ -71,7 +74,7 @@ struct Piece {
 
 impl Piece {
     /// Halves the step of the trapezoid rule, adding only the new nodes.
-    fn refine(&mut self, f: &dyn Fn(f64) -> f64, level: u32) {
+    fn refine(&mut self, f: &mut dyn FnMut(f64) -> f64, level: u32) {
         // Far enough for the nodes to span the whole range of f64.
         let reach: i32 = 7 << level;
         let step = 0.5_f64.powi(level as i32);

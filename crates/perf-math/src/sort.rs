@@ -5,29 +5,32 @@ use crate::simd::Real;
 /// Elements held in registers at a time: one pass over memory does three levels of the network.
 const RADIX: usize = 8;
 
-/// Sorts each lane of `values` upwards. A lane that holds NaN comes out in no particular state.
+/// Sorts each lane of `values` upwards by the first number of each element; the others travel with it.
+/// A lane whose keys are not all finite comes out in no particular state.
 ///
 /// ```
-/// let mut values = [3.0, -1.0, 2.0];
+/// let mut values = [[3.0, 0.5], [-1.0, 0.2], [2.0, 0.3]];
 /// perf_math::sort::each_lane(&mut values);
-/// assert_eq!(values, [-1.0, 2.0, 3.0]);
+/// assert_eq!(values, [[-1.0, 0.2], [2.0, 0.3], [3.0, 0.5]]);
 /// ```
 #[inline(always)]
-pub fn each_lane<R: Real>(values: &mut [R]) {
-    let Some(&like) = values.first() else { return };
+pub fn each_lane<R: Real, const K: usize>(values: &mut [[R; K]]) {
+    let Some(&like) = values.as_flattened().first() else {
+        return;
+    };
     if R::LANES == 1 {
-        values.sort_unstable_by(|a, b| a.lanes()[0].total_cmp(&b.lanes()[0]));
+        values.sort_unstable_by(|a, b| a[0].lanes()[0].total_cmp(&b[0].lanes()[0]));
     } else {
         like.outlined(
             #[inline(always)]
-            || network(values, like.splat(f64::INFINITY)),
+            || network(values, [like.splat(f64::INFINITY); K]),
         );
     }
 }
 
 /// The length is padded to a power of two with imaginary infinities, which never move.
 #[inline(always)]
-fn network<R: Real>(values: &mut [R], padding: R) {
+fn network<R: Real, const K: usize>(values: &mut [[R; K]], padding: [R; K]) {
     let len = values.len();
     // Each run is merged as soon as it is complete, while it is still in cache.
     for start in (0..len).step_by(RADIX) {
@@ -57,14 +60,14 @@ fn network<R: Real>(values: &mut [R], padding: R) {
 
 /// Merges the two sorted halves of a run whose padded length is `size`.
 #[inline(always)]
-fn merge<R: Real>(run: &mut [R], size: usize, padding: R) {
+fn merge<R: Real, const K: usize>(run: &mut [[R; K]], size: usize, padding: [R; K]) {
     let mut block = match size.ilog2() % 3 {
-        1 => pass::<R, 2, true>(run, size, padding),
-        2 => pass::<R, 4, true>(run, size, padding),
-        _ => pass::<R, RADIX, true>(run, size, padding),
+        1 => pass::<R, K, 2, true>(run, size, padding),
+        2 => pass::<R, K, 4, true>(run, size, padding),
+        _ => pass::<R, K, RADIX, true>(run, size, padding),
     };
     while block > 1 {
-        block = pass::<R, RADIX, false>(run, block, padding);
+        block = pass::<R, K, RADIX, false>(run, block, padding);
     }
 }
 
@@ -72,10 +75,10 @@ fn merge<R: Real>(run: &mut [R], size: usize, padding: R) {
 ///
 /// A block is bitonic, or with `MIRROR` is two sorted halves, of which the second is read backwards.
 #[inline(always)]
-fn pass<R: Real, const N: usize, const MIRROR: bool>(
-    run: &mut [R],
+fn pass<R: Real, const K: usize, const N: usize, const MIRROR: bool>(
+    run: &mut [[R; K]],
     block: usize,
-    padding: R,
+    padding: [R; K],
 ) -> usize {
     let stride = block / N;
     let mut rest = run;
@@ -123,7 +126,7 @@ fn pass<R: Real, const N: usize, const MIRROR: bool>(
 
 /// Batcher's odd-even merge sort, whose 19 comparisons are the fewest possible for eight.
 #[inline(always)]
-fn sort_eight<R: Real>(held: &mut [R; RADIX]) {
+fn sort_eight<R: Real, const K: usize>(held: &mut [[R; K]; RADIX]) {
     macro_rules! compare {
         ($($low:literal $high:literal),*) => { $(order(held, $low, $high);)* };
     }
@@ -133,6 +136,12 @@ fn sort_eight<R: Real>(held: &mut [R; RADIX]) {
 }
 
 #[inline(always)]
-fn order<R: Real, const N: usize>(held: &mut [R; N], low: usize, high: usize) {
-    (held[low], held[high]) = (held[low].min(held[high]), held[low].max(held[high]));
+fn order<R: Real, const K: usize, const N: usize>(held: &mut [[R; K]; N], low: usize, high: usize) {
+    let (first, second) = (held[low], held[high]);
+    (held[low][0], held[high][0]) = (first[0].min(second[0]), first[0].max(second[0]));
+    let swapped = second[0].less(first[0]);
+    for part in 1..K {
+        held[low][part] = first[part].replace(swapped, second[part]);
+        held[high][part] = second[part].replace(swapped, first[part]);
+    }
 }

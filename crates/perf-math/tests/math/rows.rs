@@ -22,7 +22,7 @@ impl Kernel for Lanewise<'_> {
         let mut columns = vec![zero; self.width];
         load_rows(self.rows, &mut columns);
         let distances = distance::within(zero, &columns, self.dimension);
-        sort::each_lane(&mut columns);
+        sort::each_lane(columns.as_chunks_mut::<1>().0);
         let lane = |lane: usize| columns.iter().map(|column| column.lanes()[lane]).collect();
         (0..R::LANES)
             .map(|index| (distances.lanes()[index], lane(index)))

@@ -1,11 +1,41 @@
 //! Laws: distributions of an outcome.
 //!
 //! Every law can take an expectation. What else it can do, it says by the traits that it has.
+//!
+//! | Outcome | Laws | Traits |
+//! |---|---|---|
+//! | a class | [`Bernoulli`], [`Categorical`] | [`Finite`] |
+//! | any number | [`Normal`], [`Logistic`], [`Laplace`], [`StudentT`], [`NormalMixture`] | [`Univariate`], [`Density`] |
+//! | a positive number | [`LogNormal`], [`Exponential`], [`Gamma`] | the same |
+//! | a bounded number | [`Beta`], [`Uniform`] | the same |
+//! | a count, held as `f64` | [`Poisson`], [`NegativeBinomial`], [`Binomial`] | the same |
+//! | one of given numbers | [`Ensemble`], [`WeightedEnsemble`] | [`Univariate`] |
+//! | one of given vectors | [`VectorEnsemble`] | |
+//!
+//! All of them can be [sampled](Sample).
 
 mod bernoulli;
+mod beta;
+mod binomial;
 mod categorical;
+mod count;
 mod ensemble;
+mod exponential;
+mod family;
+pub mod formula;
+mod gamma;
+mod laplace;
+mod logistic;
+mod lognormal;
+mod mixture;
+mod negative_binomial;
 mod normal;
+mod poisson;
+mod shape;
+mod student_t;
+mod uniform;
+mod univariate;
+mod vector_ensemble;
 
 use std::fmt::Debug;
 
@@ -13,9 +43,23 @@ use num_traits::Zero;
 use rand::Rng;
 
 pub use bernoulli::Bernoulli;
+pub use beta::Beta;
+pub use binomial::Binomial;
 pub use categorical::Categorical;
-pub use ensemble::Ensemble;
+pub use ensemble::{Ensemble, WeightedEnsemble};
+pub use exponential::Exponential;
+pub use gamma::Gamma;
+pub use laplace::Laplace;
+pub use logistic::Logistic;
+pub use lognormal::LogNormal;
+pub use mixture::NormalMixture;
+pub use negative_binomial::NegativeBinomial;
 pub use normal::Normal;
+pub use poisson::Poisson;
+pub use student_t::StudentT;
+pub use uniform::Uniform;
+pub use univariate::Univariate;
+pub use vector_ensemble::VectorEnsemble;
 
 use crate::{Field, Result};
 
@@ -27,6 +71,9 @@ pub trait Law: Clone + Debug + Send + Sync + 'static {
     type Outcome: Clone + Debug + Send + Sync;
 
     /// E g(Y): an exact sum for a discrete law, and a quadrature for a continuous one.
+    ///
+    /// The quadrature reaches about 1e-12 where g is smooth, and about 1e-5 across a kink. Stretches
+    /// of more than 131,072 counts are integrated too, to about 1e-6.
     fn expect(&self, g: impl FnMut(&Self::Outcome) -> Self::Real) -> Self::Real;
 
     /// Whether the two are the same law, but for rounding.
@@ -70,6 +117,11 @@ pub trait Cdf: Law<Real = f64, Outcome = f64> {
 pub trait Density: Law<Real = f64, Outcome = f64> {
     /// The natural logarithm of the density or mass at `y`.
     fn ln_density(&self, y: f64) -> f64;
+
+    /// The mean of [`ln_density`](Density::ln_density) when the outcome follows `truth`.
+    fn mean_ln_density(&self, truth: &Self) -> f64 {
+        truth.expect(|&y| self.ln_density(y))
+    }
 }
 
 /// Σ P(y) g(y) over the possible outcomes only, so that g may be infinite on the others.
