@@ -3,7 +3,7 @@
 use perf_models::Field;
 use perf_models::law::{Bernoulli, Categorical, Finite};
 
-use super::{Bounded, Rule};
+use super::{Bounded, Ring, Rule};
 use crate::Result;
 
 /// The Brier score, which is strictly proper.
@@ -28,20 +28,23 @@ pub struct Brier;
 
 impl<T: Field> Rule<Bernoulli<T>> for Brier {
     fn score(&self, forecast: &Bernoulli<T>, &outcome: &bool) -> Result<T> {
-        Ok(-(forecast.p() - T::count(usize::from(outcome))).squared())
+        Ok(-squared_error(forecast.p(), T::count(usize::from(outcome))))
     }
 
     fn divergence(&self, forecast: &Bernoulli<T>, truth: &Bernoulli<T>) -> Result<T> {
-        Ok((forecast.p() - truth.p()).squared())
+        Ok(squared_error(forecast.p(), truth.p()))
+    }
+
+    fn curvature(&self) -> Option<T> {
+        Some(T::one())
     }
 }
 
 impl<T: Field> Rule<Categorical<T>> for Brier {
     fn score(&self, forecast: &Categorical<T>, outcome: &usize) -> Result<T> {
         let observed = forecast.class(outcome)?;
-        let errors = (forecast.masses().enumerate())
-            .map(|(class, mass)| (mass - T::count(usize::from(class == observed))).squared());
-        Ok(-errors.sum::<T>())
+        let hit = |class| T::count(usize::from(class == observed));
+        Ok(-categorical_loss(T::zero(), forecast.probs(), hit))
     }
 }
 
@@ -55,4 +58,20 @@ impl<T: Field> Bounded<Categorical<T>> for Brier {
     fn bounds(&self) -> (T, T) {
         (T::integer(-2), T::zero())
     }
+}
+
+#[inline(always)]
+pub(crate) fn squared_error<T: Ring>(forecast: T, outcome: T) -> T {
+    let error = forecast - outcome;
+    error.clone() * error
+}
+
+/// `hit` is 1 for the observed class and 0 for the others.
+#[inline(always)]
+pub(crate) fn categorical_loss<T: Ring>(zero: T, probs: &[T], hit: impl Fn(usize) -> T) -> T {
+    let mut total = zero;
+    for (class, prob) in probs.iter().enumerate() {
+        total = total + squared_error(prob.clone(), hit(class));
+    }
+    total
 }

@@ -1,21 +1,31 @@
 //! The log score.
 
-use perf_models::law::{Bernoulli, Categorical, Density, Finite, Normal};
+use perf_math::Real;
+use perf_models::law::{self, Bernoulli, Categorical, Density, Finite};
 
-use super::Rule;
+use super::{Rule, check_outcome, for_parametric_laws};
 use crate::Result;
 
 /// The log score, ln f(y), which is strictly proper and unbounded. Nothing is clipped.
+///
+/// f is the mass of a class or count, or the density. The score is −∞ outside the support, and at a
+/// finite end of the support it is the limit from inside. A continuous law of scale 0 scores +∞ at its point.
+///
+/// ```
+/// use perf_models::law::{Bernoulli, Normal};
+/// use perf_scoring::{Rule, rule::Log};
+///
+/// assert_eq!(Log.loss(&Bernoulli::new(0.0)?, &true)?, f64::INFINITY);
+/// // The density has long underflowed here, but its logarithm has not.
+/// assert!((Log.loss(&Normal::new(0.0, 1.0)?, &39.0)? - 761.4189385332047).abs() < 1e-12);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Log;
 
 impl Rule<Bernoulli> for Log {
     fn score(&self, forecast: &Bernoulli, &outcome: &bool) -> Result<f64> {
-        Ok(if outcome {
-            forecast.p().ln()
-        } else {
-            (-forecast.p()).ln_1p()
-        })
+        Ok(binary_score(forecast.p(), outcome))
     }
 }
 
@@ -25,8 +35,34 @@ impl Rule<Categorical> for Log {
     }
 }
 
-impl Rule<Normal> for Log {
-    fn score(&self, forecast: &Normal, &outcome: &f64) -> Result<f64> {
-        Ok(forecast.ln_density(outcome))
-    }
+macro_rules! by_density {
+    ($($law:ident),*) => {$(
+        impl Rule<law::$law> for Log {
+            fn score(&self, forecast: &law::$law, &outcome: &f64) -> Result<f64> {
+                check_outcome(outcome)?;
+                Ok(forecast.ln_density(outcome))
+            }
+
+            fn expected_score(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
+                Ok(forecast.mean_ln_density(truth))
+            }
+
+            fn divergence(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
+                let (best, ours) = (truth.mean_ln_density(truth), forecast.mean_ln_density(truth));
+                // A point mass expects +∞ of itself.
+                Ok(if best == ours { 0.0 } else { best - ours })
+            }
+        }
+    )*};
+}
+
+for_parametric_laws!(by_density);
+
+/// ln p if the event happened, and otherwise ln(1 − p), with one logarithm.
+#[inline(always)]
+pub(crate) fn binary_score<R: Real>(p: R, happened: R::Mask) -> R {
+    let rest = p.complement();
+    let rounding = rest.complement() - p;
+    rest.replace(happened, p)
+        .ln_plus(rounding.replace(happened, 0.0))
 }

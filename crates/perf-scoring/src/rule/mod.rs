@@ -1,17 +1,40 @@
 //! Classical scoring rules: a reward for one forecast law and one outcome.
+//!
+//! | Forecast | Rules |
+//! |---|---|
+//! | binary or categorical | [`Brier`], [`Log`], [`Spherical`], [`RankedProbability`], [`Bregman`] |
+//! | any law on the line | [`Energy`] (minus the CRPS), [`DawidSebastiani`], [`Pinball`], [`Interval`], [`WeightedInterval`] |
+//! | a law with a density or mass function | [`Log`] |
+//! | an ensemble of vectors | [`Energy`], [`Variogram`], [`DawidSebastiani`] |
+//! | an ensemble of independent draws | [`FairEnergy`], [`SampleDawidSebastiani`] |
+//!
+//! To score many rows at once, use [`batch`](crate::batch), which runs the same formulas on vectors.
 
 mod bregman;
-mod brier;
-mod energy;
-mod log;
+pub(crate) mod brier;
+pub(crate) mod cloud;
+pub(crate) mod dawid_sebastiani;
+pub(crate) mod energy;
+pub(crate) mod log;
+pub(crate) mod quantile;
+pub(crate) mod ranked;
+pub(crate) mod spherical;
+pub(crate) mod variogram;
+
+use std::ops::{Add, Mul, Sub};
 
 use num_traits::{One, Zero};
 use perf_models::Law;
 
 pub use bregman::Bregman;
 pub use brier::Brier;
-pub use energy::Energy;
+pub use dawid_sebastiani::{DawidSebastiani, SampleDawidSebastiani};
+pub use energy::{Energy, FairEnergy};
 pub use log::Log;
+pub use quantile::{Interval, Pinball, WeightedInterval};
+pub use ranked::RankedProbability;
+pub use spherical::Spherical;
+pub use variogram::Variogram;
 
 use crate::Result;
 
@@ -68,6 +91,12 @@ pub trait Rule<L: Law>: Send + Sync {
     fn divergence(&self, forecast: &L, truth: &L) -> Result<L::Real> {
         Ok(self.expected_score(truth, truth)? - self.expected_score(forecast, truth)?)
     }
+
+    /// c, if the outcome is binary and D(f, p) = c (f − p)². The analyser then solves exactly where
+    /// it would otherwise search.
+    fn curvature(&self) -> Option<L::Real> {
+        None
+    }
 }
 
 /// A rule whose scores lie between two finite bounds. The log score is not one.
@@ -85,3 +114,34 @@ pub trait Bounded<L: Law>: Rule<L> {
         Ok((self.expected_score(forecast, truth)? - least) / width)
     }
 }
+
+/// What the polynomial rules need of a number. Exact rationals and vectors of `f64` both have it.
+pub(crate) trait Ring:
+    Clone + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
+}
+
+impl<T: Clone + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Ring for T {}
+
+fn check_outcome(outcome: f64) -> Result<()> {
+    Ok(perf_models::law::formula::Domain::Finite.check("the outcome", outcome)?)
+}
+
+/// Applies a macro to each parametric law. A blanket impl would shut out the other laws.
+macro_rules! for_parametric_laws {
+    ($apply:ident) => {
+        $apply!(
+            Normal,
+            Logistic,
+            Laplace,
+            StudentT,
+            LogNormal,
+            Exponential,
+            Gamma,
+            Beta,
+            Uniform
+        );
+        $apply!(NormalMixture, Poisson, NegativeBinomial, Binomial);
+    };
+}
+use for_parametric_laws;
