@@ -36,7 +36,15 @@ impl ParquetFile {
         let metadata = guarded(name, || {
             ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())
         })?;
-        Ok(Self { origin, metadata })
+        let groups = metadata.metadata().row_groups();
+        let rows = groups.iter().try_fold(0_u64, |rows, group| {
+            rows.checked_add(group.num_rows().try_into().ok()?)
+        });
+        let file = Self { origin, metadata };
+        if rows != Some(file.rows()) {
+            return Err(damaged(name, "its row groups do not add up to its rows"));
+        }
+        Ok(file)
     }
 
     pub fn schema(&self) -> &Schema {

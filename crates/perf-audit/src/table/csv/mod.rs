@@ -2,11 +2,11 @@
 
 mod blocks;
 mod decode;
+mod heading;
 mod records;
 
 use std::io::{self, Read, Write};
 
-use csv_nose::{Quote, Sniffer};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -14,17 +14,12 @@ use flate2::read::MultiGzDecoder;
 pub(super) use blocks::{Block, Blocks};
 pub(super) use decode::{Decoded, Decoder};
 
-use super::labels::{clean, trim};
+use super::labels::trim;
 use super::number::{Notation, has_leading_zero};
 use super::origin::{Bytes, Origin, read_start};
-use super::{ColumnKind, Error, MAX_HEADER_BYTES, header};
-use records::{Record, Records, line_breaks, whole_lines};
-
-/// The most rows of titles and notes above the header.
-const MOST_TITLE_ROWS: usize = 200;
-
-/// The lines that the separator is detected from.
-const SNIFFED_LINES: usize = 20;
+use super::{ColumnKind, Error, MAX_HEADER_BYTES};
+use heading::Heading;
+use records::{Records, line_breaks, whole_lines};
 
 pub(super) struct CsvFile {
     pub origin: Origin,
@@ -61,8 +56,13 @@ impl CsvFile {
             file.encoding = Encoding::for_label(detected.name.as_bytes());
             start = file.start(name)?;
         }
-        file.delimiter = delimiter.unwrap_or_else(|| detect_delimiter(&start, expected));
-        let Some((names, end)) = find_header(&start, file.delimiter, expected) else {
+        let Some(Heading {
+            names,
+            delimiter,
+            end,
+            ..
+        }) = Heading::find(&start, delimiter, expected)
+        else {
             let file = name.to_owned();
             let is_empty = !start.is_empty() && !start.contains(&b'"');
             return Err(if is_empty {
@@ -71,7 +71,7 @@ impl CsvFile {
                 Error::NoHeader { file }
             });
         };
-        file.header_end = end;
+        (file.delimiter, file.header_end) = (delimiter, end);
         file.first_line = 1 + line_breaks(&start[..end]) as u64;
         Ok((file, names))
     }
@@ -163,42 +163,4 @@ impl CsvFile {
             Error::Read { file, cause }
         }
     }
-}
-
-fn detect_delimiter(text: &[u8], _expected: &[&str]) -> u8 {
-    let end = memchr::memchr_iter(b'\n', text)
-        .nth(SNIFFED_LINES)
-        .map_or(text.len(), |end| end + 1);
-    let sniffed = Sniffer::new()
-        .quote(Quote::Some(b'"'))
-        .sniff_bytes(&text[..end]);
-    sniffed.map_or(b',', |found| found.dialect.delimiter)
-}
-
-/// The first row with the most `expected` names in it, and where it ends. A title has one field.
-fn find_header(text: &[u8], delimiter: u8, expected: &[&str]) -> Option<(Vec<String>, usize)> {
-    let names = |record: &Record| -> Vec<String> {
-        record
-            .fields()
-            .map(|field| clean(&String::from_utf8_lossy(field)).into_owned())
-            .collect()
-    };
-    let mut records = Records::new(text, delimiter);
-    let (mut best, mut best_rank) = (None, (0, 0));
-    for _ in 0..MOST_TITLE_ROWS {
-        let Some(record) = records.next() else { break };
-        let names = names(&record);
-        let is_present = |wanted: &&&str| names.iter().any(|name| header::alike(name, wanted));
-        let found = expected.iter().filter(is_present).count();
-        let filled = names.iter().filter(|name| !name.is_empty()).count();
-        // Rows of data can be fuller than a header with an unnamed column, so two names are enough.
-        let rank = (found, filled.min(2));
-        if rank > best_rank {
-            (best, best_rank) = (Some((names, record.end)), rank);
-        }
-        if best_rank == (expected.len(), 2) {
-            break;
-        }
-    }
-    best
 }

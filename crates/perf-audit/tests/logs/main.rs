@@ -1,0 +1,9 @@
+//! Tables and logs, as people really save them.
+
+mod arrow;
+mod csv;
+mod layouts;
+mod outcomes;
+mod rows;
+mod support;
+mod write;
