@@ -113,6 +113,9 @@ impl Observable for Normal {
 
 #[inline]
 pub(crate) fn is_class(value: f64, classes: usize) -> bool {
+    if classes == 2 {
+        return (value == 0.0) | (value == 1.0);
+    }
     let class = value as u32;
     (f64::from(class) == value) & ((class as usize) < classes)
 }

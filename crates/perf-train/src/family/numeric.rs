@@ -99,7 +99,7 @@ impl<F: Family<Law: Law<Real = f64>>, R: Rule<F::Law>> Minimise<R> for Numeric<F
         };
         let fixed = vec![false; start.len()];
         let found = newton::minimise(&risk, start, &fixed, &settings);
-        let loss = risk.loss(&found.theta).unwrap_or(found.loss);
+        let loss = risk.loss(&found.theta).unwrap_or(found.value);
         Ok(Solution {
             theta: found.theta,
             loss,
@@ -196,7 +196,6 @@ impl<F: Family<Law: Law<Real = f64>>, R: Rule<F::Law>> Smooth for Risk<'_, F, R>
         let value = self.value(theta);
         Evaluation {
             value,
-            loss: value,
             gradient: if value.is_finite() {
                 self.gradient(theta)
             } else {

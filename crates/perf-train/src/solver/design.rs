@@ -20,6 +20,9 @@ pub(super) struct Design<'a> {
     data: &'a Data<'a>,
     /// An `ArrayView2`, spelt out because the alias would make `'a` invariant.
     features: ArrayBase<ViewRepr<&'a f64>, Ix2, f64>,
+    /// The same numbers, if they lie row after row, or column after column.
+    by_row: Option<&'a [f64]>,
+    by_column: Option<&'a [f64]>,
     /// Of each feature, if any is categorical: see [`Encoded`](crate::family::Encoded).
     levels: &'a [usize],
     /// `None` for all of them.
@@ -60,6 +63,8 @@ impl<'a> Design<'a> {
         let mut design = Self {
             data,
             features,
+            by_row: features.to_slice(),
+            by_column: features.reversed_axes().to_slice(),
             levels,
             rows,
             actions,
@@ -116,6 +121,10 @@ impl<'a> Design<'a> {
 
     pub fn len(&self) -> usize {
         self.rows.map_or(self.data.rows(), <[_]>::len)
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        self.data.weights().is_some()
     }
 
     pub fn width(&self) -> usize {
@@ -218,14 +227,16 @@ impl<'a> Design<'a> {
     }
 
     #[inline(always)]
-    fn batch<R: Real>(&self, positions: &Range<usize>) -> Batch {
-        let mut rows = [0; MAX_LANES];
-        for (lane, row) in rows[..R::LANES].iter_mut().enumerate() {
-            *row = self.row((positions.start + lane).min(positions.end - 1));
-        }
+    fn batch<R: Real>(&self, positions: &Range<usize>) -> Batch<'a> {
+        let (first, count) = (self.row(positions.start), positions.len().min(R::LANES));
+        let scattered = self.rows.map(|rows| &rows[positions.start..][..count]);
+        let adjacent =
+            count == R::LANES && scattered.is_none_or(|rows| rows[count - 1] - first == count - 1);
         Batch {
-            rows,
-            adjacent: positions.len() >= R::LANES && rows[R::LANES - 1] - rows[0] == R::LANES - 1,
+            first,
+            count,
+            scattered,
+            adjacent,
         }
     }
 
@@ -265,20 +276,18 @@ impl<'a> Design<'a> {
         scratch: &mut [f64],
     ) {
         let width = columns.len();
-        if let Some(values) = self.features.as_slice() {
+        if let Some(values) = self.by_row {
             if batch.adjacent {
-                return load_rows(&values[batch.rows[0] * width..], columns);
+                return load_rows(&values[batch.first * width..], columns);
             }
-            for (lane, &row) in batch.rows[..R::LANES].iter().enumerate() {
+            for lane in 0..R::LANES {
+                let row = batch.row(lane);
                 scratch[lane * width..][..width].copy_from_slice(&values[row * width..][..width]);
             }
             load_rows(scratch, columns);
-        } else if let Some(values) = self.features.t().to_slice() {
-            for (column, values) in columns
-                .iter_mut()
-                .zip(values.chunks_exact(self.features.nrows()))
-            {
-                *column = batch.load(zero, values);
+        } else if let Some(values) = self.by_column {
+            for (index, column) in columns.iter_mut().enumerate() {
+                *column = batch.load(zero, &values[index * self.features.nrows()..]);
             }
         } else {
             for (index, column) in columns.iter_mut().enumerate() {
@@ -307,16 +316,28 @@ pub(super) struct Scratch<R> {
 }
 
 /// The ascending rows in the lanes of one vector.
-struct Batch {
-    rows: [usize; MAX_LANES],
+struct Batch<'a> {
+    first: usize,
+    count: usize,
+    scattered: Option<&'a [usize]>,
+    /// Whether they fill the lanes with no gap between them.
     adjacent: bool,
 }
 
-impl Batch {
+impl Batch<'_> {
+    #[inline(always)]
+    fn row(&self, lane: usize) -> usize {
+        let lane = lane.min(self.count - 1);
+        match self.scattered {
+            Some(rows) => rows[lane],
+            None => self.first + lane,
+        }
+    }
+
     #[inline(always)]
     fn load<R: Real>(&self, zero: R, values: &[f64]) -> R {
         if self.adjacent {
-            zero.load(&values[self.rows[0]..])
+            zero.load(&values[self.first..])
         } else {
             self.gather(
                 zero,
@@ -329,8 +350,8 @@ impl Batch {
     #[inline(always)]
     fn gather<R: Real>(&self, zero: R, value: impl Fn(usize) -> f64) -> R {
         let mut lanes = [0.0; MAX_LANES];
-        for (lane, &row) in lanes[..R::LANES].iter_mut().zip(&self.rows) {
-            *lane = value(row);
+        for (lane, slot) in lanes[..R::LANES].iter_mut().enumerate() {
+            *slot = value(self.row(lane));
         }
         zero.load(&lanes)
     }

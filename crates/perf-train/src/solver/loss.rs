@@ -23,6 +23,8 @@ pub(crate) trait RowLoss {
     const KIND: Kind;
     /// Whether the curvature is the Hessian. Otherwise it is its mean under the forecast.
     const EXACT: bool;
+    /// Whether `at` leaves ln(1 + s) for the caller to add to the loss, with s in `outputs[0]`.
+    const LEAVES_LOGARITHM: bool = false;
 
     /// The loss. Fills a derivative for each output, and the lower triangle of the curvature, row
     /// by row. `outputs` may be overwritten.
@@ -66,12 +68,13 @@ fn odds<R: Real>(log_odds: R, y: R) -> Odds<R> {
 impl RowLoss for BinaryLog {
     const KIND: Kind = Kind::Event;
     const EXACT: bool = true;
+    const LEAVES_LOGARITHM: bool = true;
 
     #[inline(always)]
     fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
         let odds = odds(outputs[0], y);
-        (gradient[0], curvature[0]) = (odds.residual, odds.variance);
-        odds.against.max(0.0) + odds.small.ln_1p()
+        (outputs[0], gradient[0], curvature[0]) = (odds.small, odds.residual, odds.variance);
+        odds.against.max(0.0)
     }
 }
 

@@ -52,7 +52,8 @@ pub(crate) fn minimise<L: RowLoss>(
     };
     for (regression, found, notes) in solved? {
         regression.write(&found.theta, &mut solution.theta);
-        solution.loss += found.loss * (regression.weight() / parts.weight);
+        let loss = found.value - regression.penalty_at(&found.theta);
+        solution.loss += loss * (regression.weight() / parts.weight);
         solution.stop = solution.stop.max(found.stop);
         solution.iterations = solution.iterations.max(found.iterations);
         solution.notes.extend(notes);

@@ -22,10 +22,7 @@ pub(crate) trait Smooth {
 }
 
 pub(crate) struct Evaluation {
-    /// With the penalty.
     pub value: f64,
-    /// Without it.
-    pub loss: f64,
     pub gradient: Vec<f64>,
     /// The lower triangle of a positive semi-definite stand-in for the Hessian, if asked for.
     pub curvature: Vec<f64>,
@@ -45,7 +42,7 @@ pub(crate) struct Settings {
 
 pub(crate) struct Found {
     pub theta: Vec<f64>,
-    pub loss: f64,
+    pub value: f64,
     pub stop: Stop,
     pub iterations: usize,
     /// The parameters that never moved: those held fixed, and those of collinear columns.
@@ -85,6 +82,8 @@ struct Search<'a> {
     theta: Vec<f64>,
     at: Evaluation,
     factor: Cholesky,
+    /// How far, summed over the parameters, θ has moved since the factor was made.
+    drift: f64,
     /// Steps, each with the change of gradient that it made.
     secants: VecDeque<(Vec<f64>, Vec<f64>)>,
 }
@@ -98,6 +97,7 @@ impl<'a> Search<'a> {
             theta,
             at,
             factor,
+            drift: 0.0,
             secants: VecDeque::new(),
         }
     }
@@ -116,8 +116,17 @@ impl<'a> Search<'a> {
             if creeping >= 3 && decrement < 1e-13 {
                 break (Stop::Separated, step);
             }
-            if decrement <= settings.tolerance.powi(2) && !long {
+            // The Hessian of a log loss changes by a factor of about 1 + the change in log odds,
+            // which bounds what the step leaves without a pass to check it.
+            let is_log_loss = settings.exact_curvature && settings.can_separate;
+            let left = if is_log_loss {
+                (2.0 * (self.drift + reach)).min(1.0)
+            } else {
+                1.0
+            };
+            if decrement * left * left <= settings.tolerance.powi(2) && !long {
                 self.theta = moved(&self.theta, &step, 1.0);
+                self.at.value += 0.5 * dot(&self.at.gradient, &step);
                 break (Stop::Converged, step);
             }
             if iterations >= settings.max_iterations {
@@ -151,7 +160,7 @@ impl<'a> Search<'a> {
         let skipped = self.factor.skipped().to_vec();
         Found {
             theta: self.theta,
-            loss: self.at.loss,
+            value: self.at.value,
             stop,
             iterations,
             skipped,
@@ -209,6 +218,7 @@ impl<'a> Search<'a> {
                 if self.secants.len() > MOST_SECANTS {
                     self.secants.pop_front();
                 }
+                self.drift += length * step.iter().map(|step| step.abs()).sum::<f64>();
                 (self.theta, self.at) = (theta, at);
                 return Some(length);
             }
@@ -222,7 +232,7 @@ impl<'a> Search<'a> {
         let factor = Cholesky::new(&self.at.curvature, self.factor.skipped());
         let regular = factor.skipped() == self.factor.skipped();
         if regular {
-            self.factor = factor;
+            (self.factor, self.drift) = (factor, 0.0);
             if forget_secants {
                 self.secants.clear();
             }

@@ -13,6 +13,8 @@ use super::loss::{Kind, RowLoss};
 const TILE: usize = 4;
 /// The rows that share one Gram product take about this much memory, to stay in cache.
 const BLOCK_BYTES: usize = 400_000;
+/// The rows that go through each stage together take this much, to stay in the first cache.
+const GROUP_BYTES: usize = 16_000;
 
 /// Weighted sums over rows. Parameters run output after output, column after column.
 pub(super) struct Sums {
@@ -69,40 +71,79 @@ impl<L: RowLoss> Kernel for Pass<'_, L> {
         };
         let pairs = count * (count + 1) / 2;
         let padded = width.next_multiple_of(TILE);
-        let batches = (BLOCK_BYTES / (padded * size_of::<R>())).clamp(16, 64);
+        let batch_bytes = padded * size_of::<R>();
+        let group = (GROUP_BYTES / batch_bytes).clamp(1, 16);
+        let batches = match self.curvature {
+            true => (BLOCK_BYTES / batch_bytes)
+                .clamp(16, 64)
+                .next_multiple_of(group),
+            false => group,
+        };
 
-        let mut block = vec![zero; padded * if self.curvature { batches } else { 1 }];
-        let (mut outputs, mut slopes) = (vec![zero; count], vec![zero; count]);
+        let (mut block, mut rows) = (vec![zero; padded * batches], vec![(zero, zero); group]);
+        let (mut outputs, mut slopes) = (vec![zero; count * group], vec![zero; count * group]);
         let (mut bends, mut block_bends) = (vec![zero; pairs], vec![zero; pairs * batches]);
-        let (mut loss, mut gradient) = (zero, vec![zero; size]);
+        let (mut loss, mut gradient) = (zero, vec![zero; count * padded]);
         let mut curvature = vec![0.0; if self.curvature { size * size } else { 0 }];
         let mut scratch = design.scratch(zero);
 
+        // Each stage runs over a group of batches, so that their long chains of arithmetic overlap.
         let mut filled = 0;
-        for start in positions.clone().step_by(R::LANES) {
-            let columns = &mut block[filled * padded..][..width];
-            let (y, weight) = design.load(zero, start..positions.end, columns, &mut scratch);
-            for output in 0..count {
-                outputs[output] = combine(zero, columns, &theta[output * width..][..width]);
-            }
-            loss = L::at(&mut outputs, y, &mut slopes, &mut bends).mul_add(weight, loss);
-            for output in 0..count {
-                let slope = slopes[output] * weight;
-                for (sum, column) in gradient[output * width..][..width]
-                    .iter_mut()
-                    .zip(&*columns)
-                {
-                    *sum = column.mul_add(slope, *sum);
+        for first in positions.clone().step_by(R::LANES * group) {
+            let taken = group.min((positions.end - first).div_ceil(R::LANES));
+            let columns = &mut block[filled * padded..][..taken * padded];
+            for (batch, columns) in columns.chunks_exact_mut(padded).enumerate() {
+                let (start, columns) = (first + batch * R::LANES, &mut columns[..width]);
+                rows[batch] = design.load(zero, start..positions.end, columns, &mut scratch);
+                for output in 0..count {
+                    outputs[batch * count + output] =
+                        combine(zero, columns, &theta[output * width..][..width]);
                 }
             }
-            if !self.curvature {
-                continue;
+
+            let mut product_less_1 = zero;
+            for (batch, &(y, weight)) in rows[..taken].iter().enumerate() {
+                let (outputs, slopes) = (
+                    &mut outputs[batch * count..][..count],
+                    &mut slopes[batch * count..][..count],
+                );
+                loss = L::at(outputs, y, slopes, &mut bends).mul_add(weight, loss);
+                if L::LEAVES_LOGARITHM && design.is_weighted() {
+                    loss = outputs[0].ln_1p().mul_add(weight, loss);
+                } else if L::LEAVES_LOGARITHM {
+                    // One logarithm of a product serves the whole group.
+                    product_less_1 =
+                        (outputs[0] * weight).mul_add(product_less_1 + 1.0, product_less_1);
+                }
+                for slope in slopes {
+                    *slope = *slope * weight;
+                }
+                for pair in 0..pairs {
+                    block_bends[pair * batches + filled + batch] = bends[pair] * weight;
+                }
             }
-            for pair in 0..pairs {
-                block_bends[pair * batches + filled] = bends[pair] * weight;
+            if L::LEAVES_LOGARITHM {
+                loss = loss + product_less_1.ln_1p();
             }
-            filled += 1;
-            if filled == batches || start + R::LANES >= positions.end {
+
+            for (output, gradient) in gradient.chunks_exact_mut(padded).enumerate() {
+                for (tile, sums) in gradient.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+                    let mut held = *sums;
+                    for (batch, columns) in columns.chunks_exact(padded).enumerate() {
+                        let (columns, slope) = (
+                            &columns[tile * TILE..][..TILE],
+                            slopes[batch * count + output],
+                        );
+                        for column in 0..TILE {
+                            held[column] = columns[column].mul_add(slope, held[column]);
+                        }
+                    }
+                    *sums = held;
+                }
+            }
+
+            filled += if self.curvature { taken } else { 0 };
+            if filled == batches || (filled > 0 && first + R::LANES * group >= positions.end) {
                 let mut bends = block_bends.chunks_exact(batches);
                 for k in 0..count {
                     for (l, bends) in (0..=k).zip(&mut bends) {
@@ -132,7 +173,12 @@ impl<L: RowLoss> Kernel for Pass<'_, L> {
         }
         Sums {
             loss: total(loss),
-            gradient: gradient.into_iter().map(total).collect(),
+            gradient: gradient
+                .chunks(padded)
+                .flat_map(|sums| &sums[..width])
+                .copied()
+                .map(total)
+                .collect(),
             curvature,
         }
     }

@@ -1,5 +1,6 @@
 //! One regression: the parameters that share rows, with their penalty, start and safeguards.
 
+use std::cell::OnceCell;
 use std::marker::PhantomData;
 
 use super::design::Design;
@@ -61,7 +62,14 @@ impl<'a, L: RowLoss> Regression<'a, L> {
 
     /// Minimises, and says what had to be worked around. `action` goes into the notes.
     pub fn solve(&mut self, action: Option<usize>) -> (Found, Vec<Note>) {
-        let (start, spread) = self.intercepts_only();
+        // A close guess at log odds makes this pass over the outcomes needless.
+        let fresh = OnceCell::new();
+        let start = || fresh.get_or_init(|| self.intercepts_only());
+        let spread = if matches!(L::KIND, Kind::Number { .. }) {
+            start().1
+        } else {
+            1.0
+        };
         let settings = Settings {
             tolerance: self.problem.tolerance,
             max_iterations: self.problem.max_iterations,
@@ -79,11 +87,12 @@ impl<'a, L: RowLoss> Regression<'a, L> {
             .problem
             .start
             .and_then(|theta| refine(self.standardised(theta))))
-        .or_else(|| refine(self.rough_fit(&start, &fixed, &settings)?))
-        .unwrap_or_else(|| newton::minimise(self, start.clone(), &fixed, &settings));
+        .or_else(|| refine(self.rough_fit(&start().0, &fixed, &settings)?))
+        .unwrap_or_else(|| newton::minimise(self, start().0.clone(), &fixed, &settings));
 
         let mut notes = self.notes_on_features(&found, action);
         if found.stop == Stop::Separated {
+            let start = start().0.clone();
             found = self.restrain(found, &start, &settings);
             notes.extend(self.notes_on_separation(action));
         }
@@ -331,6 +340,12 @@ impl<'a, L: RowLoss> Regression<'a, L> {
         }
     }
 
+    pub fn penalty_at(&self, theta: &[f64]) -> f64 {
+        self.penalty()
+            .map(|(row, column, entry)| 0.5 * entry * theta[row] * theta[column])
+            .sum()
+    }
+
     /// The penalty is θᵀPθ / 2. These are the entries (row, column, value) of P that are not 0.
     fn penalty(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let (width, sloped) = (self.design.width(), self.layout.sloped);
@@ -373,10 +388,8 @@ impl<L: RowLoss> Smooth for Regression<'_, L> {
             .iter_mut()
             .chain(&mut sums.curvature)
             .for_each(|sum| *sum *= share);
-        let loss = sums.loss * share;
-        let mut value = loss;
+        let value = sums.loss * share + self.penalty_at(theta);
         for (row, column, entry) in self.penalty() {
-            value += 0.5 * entry * theta[row] * theta[column];
             sums.gradient[row] += entry * theta[column];
             if curvature {
                 sums.curvature[row * theta.len() + column] += entry;
@@ -384,7 +397,6 @@ impl<L: RowLoss> Smooth for Regression<'_, L> {
         }
         Evaluation {
             value,
-            loss,
             gradient: sums.gradient,
             curvature: sums.curvature,
         }
