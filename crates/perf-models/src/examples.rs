@@ -1,10 +1,10 @@
 //! The examples of Boeken, Zoeter and Mooij, as models.
 //!
-//! Each has a binary outcome and two actions, and is built in `f64` or in
+//! Each has a binary outcome and at most two actions, and is built in `f64` or in
 //! [`Exact`](crate::Exact) rationals as the caller's types ask.
 
 use crate::law::Bernoulli;
-use crate::policy::{Argmax, Argmin, Explore, MaxUtility, Region, Threshold};
+use crate::policy::{Argmax, Argmin, Explore, Fixed, MaxUtility, Region, Threshold};
 use crate::{Conditional, Field, Model, Payoffs, Result};
 
 /// A model that reacts to one probability.
@@ -16,7 +16,7 @@ pub type ConditionalModel<T = f64> = Model<Conditional<Bernoulli<T>>>;
 /// No reaction at all: the event has probability ¼.
 pub fn classical<T: Field>() -> Result<MarginalModel<T>> {
     Ok(Model::new(
-        |_: &Bernoulli<T>| vec![T::one()],
+        Fixed::new([T::one()])?,
         percent([25])?,
     ))
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::law::Finite;
-use crate::{Conditional, Error, Forecast, Joint, Law, Policy, Response, Result};
+use crate::policy::{Explore, Piece};
+use crate::{Conditional, Error, Forecast, Joint, Law, Policy, RealOf, Response, Result};
 
 /// A world that reacts to forecasts of type `F`: a [`Policy`] picks the action, and a
 /// [`Response`] gives the outcome.
@@ -21,6 +22,22 @@ impl<F: Forecast> Model<F> {
             policy: Arc::new(policy),
             response: Arc::new(response),
         }
+    }
+
+    /// The same model, but with the action picked uniformly for a share of the time.
+    ///
+    /// ```
+    /// use perf_models::{examples, law::Bernoulli};
+    ///
+    /// let model = examples::covid()?.exploring(0.5)?;
+    /// assert_eq!(model.induced_law(&Bernoulli::new(1.0)?)?.p(), 0.25);
+    /// # Ok::<(), perf_models::Error>(())
+    /// ```
+    pub fn exploring(&self, share: RealOf<F>) -> Result<Self> {
+        Ok(Self {
+            policy: Arc::new(Explore::new(Shared(Arc::clone(&self.policy)), share)?),
+            response: Arc::clone(&self.response),
+        })
     }
 
     /// P(A | do F).
@@ -51,6 +68,23 @@ impl<F: Forecast> Model<F> {
             (self.response.law(action, forecast)).map_err(|error| error.at("action", action))
         });
         Joint::new(weights, laws.collect::<Result<_>>()?)
+    }
+}
+
+/// Another model's policy.
+struct Shared<F: Forecast>(Arc<dyn Policy<F>>);
+
+impl<F: Forecast> Policy<F> for Shared<F> {
+    fn weights(&self, forecast: &F) -> Result<Vec<RealOf<F>>> {
+        self.0.weights(forecast)
+    }
+
+    fn reaches(&self, action: usize, actions: usize) -> bool {
+        self.0.reaches(action, actions)
+    }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<RealOf<F>>>> {
+        self.0.pieces(branches)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What an action and its outcome are worth to the one who acts.
 
+use num_traits::{Signed, Zero};
+
 use crate::law::Finite;
 use crate::{Error, Field, Law, Result};
 
@@ -11,6 +13,20 @@ pub trait Utility<L: Law>: Send + Sync {
     /// The least and the greatest utility of an action, if they are known.
     fn range(&self, _action: usize) -> Option<(L::Real, L::Real)> {
         None
+    }
+
+    /// An action's utility without the event and with it, if the outcome is known to be binary.
+    /// With it, a policy that maximises this utility is analysed exactly.
+    fn binary(&self, _action: usize) -> Option<[L::Real; 2]> {
+        None
+    }
+
+    /// The largest size of a utility of the first `actions` actions, or 0 if none is known.
+    /// Rounding errors in expected utilities are in proportion to it.
+    fn scale(&self, actions: usize) -> L::Real {
+        let ranges = (0..actions).filter_map(|action| self.range(action));
+        let sizes = ranges.flat_map(|(least, greatest)| [least.abs(), greatest.abs()]);
+        sizes.fold(L::Real::zero(), |a, b| if b > a { b } else { a })
     }
 }
 
@@ -77,6 +93,11 @@ impl<L: Finite> Utility<L> for Payoffs<L::Real> {
         let least = row.iter().reduce(|a, b| if b < a { b } else { a })?;
         let greatest = row.iter().reduce(|a, b| if b > a { b } else { a })?;
         Some((least.clone(), greatest.clone()))
+    }
+
+    fn binary(&self, action: usize) -> Option<[L::Real; 2]> {
+        let row: &[L::Real; 2] = self.rows.get(action)?.as_slice().try_into().ok()?;
+        Some(row.clone())
     }
 }
 

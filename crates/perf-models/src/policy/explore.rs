@@ -1,6 +1,6 @@
 //! Sometimes acting at random.
 
-use super::Policy;
+use super::{Piece, Policy};
 use crate::{Field, Forecast, Result};
 
 /// Picks an action uniformly for a share of the time, and otherwise follows another policy.
@@ -24,17 +24,29 @@ impl<P, T: Field> Explore<P, T> {
         share.check_probability("the share of exploration")?;
         Ok(Self { policy, share })
     }
+
+    fn mixed(&self, weights: Vec<T>) -> Vec<T> {
+        let uniform = self.share.clone() / T::count(weights.len().max(1));
+        let followed = T::one() - self.share.clone();
+        (weights.into_iter())
+            .map(|weight| followed.clone() * weight + uniform.clone())
+            .collect()
+    }
 }
 
 impl<T: Field, F: Forecast<Law: crate::Law<Real = T>>, P: Policy<F>> Policy<F> for Explore<P, T> {
     fn weights(&self, forecast: &F) -> Result<Vec<T>> {
         let weights = self.policy.weights(forecast)?;
         T::check_distribution(&weights, "action probabilities")?;
-        let uniform = self.share.clone() / T::count(weights.len());
-        let followed = T::one() - self.share.clone();
-        Ok((weights.into_iter())
-            .map(|weight| followed.clone() * weight + uniform.clone())
-            .collect())
+        Ok(self.mixed(weights))
+    }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
+        let mixed = |Piece { zone, weights }| Piece {
+            zone,
+            weights: self.mixed(weights),
+        };
+        Some(self.policy.pieces(branches)?.into_iter().map(mixed).collect())
     }
 
     fn reaches(&self, action: usize, actions: usize) -> bool {

@@ -1,6 +1,7 @@
 //! Taking the action that ranks first.
 
-use super::{Policy, certain};
+use super::lead::{self, compare};
+use super::{Piece, Policy, certain};
 use crate::law::Bernoulli;
 use crate::{Conditional, Field, Law, Result, Utility};
 
@@ -21,6 +22,8 @@ pub struct Argmin;
 
 /// Takes the action with the highest forecast utility, a_F; of several, the first.
 ///
+/// In `f64`, utilities that differ only by rounding are tied, as 0.3 − 0.1 and 0.2 are.
+///
 /// ```
 /// use perf_models::{Conditional, Payoffs, Policy, policy::MaxUtility};
 ///
@@ -34,32 +37,57 @@ pub struct MaxUtility<U>(pub U);
 
 impl<T: Field> Policy<Conditional<Bernoulli<T>>> for Argmax {
     fn weights(&self, forecast: &Conditional<Bernoulli<T>>) -> Result<Vec<T>> {
-        Ok(first_best(forecast.probabilities()))
+        Ok(first_best(&forecast.probabilities(), &T::zero()))
+    }
+
+    fn reaches(&self, _action: usize, _actions: usize) -> bool {
+        true
+    }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
+        let rising = vec![[T::zero(), T::one()]; branches];
+        Some(lead::pieces(rising, T::zero()))
     }
 }
 
 impl<T: Field> Policy<Conditional<Bernoulli<T>>> for Argmin {
     fn weights(&self, forecast: &Conditional<Bernoulli<T>>) -> Result<Vec<T>> {
-        Ok(first_best(
-            forecast.laws().iter().map(|law| -law.p()).collect(),
-        ))
+        let levels: Vec<T> = forecast.laws().iter().map(|law| -law.p()).collect();
+        Ok(first_best(&levels, &T::zero()))
+    }
+
+    fn reaches(&self, _action: usize, _actions: usize) -> bool {
+        true
+    }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
+        let falling = vec![[T::zero(), -T::one()]; branches];
+        Some(lead::pieces(falling, T::zero()))
     }
 }
 
 impl<L: Law, U: Utility<L>> Policy<Conditional<L>> for MaxUtility<U> {
     fn weights(&self, forecast: &Conditional<L>) -> Result<Vec<L::Real>> {
-        Ok(first_best(forecast_utilities(&self.0, forecast)?))
+        let utilities = forecast_utilities(&self.0, forecast)?;
+        Ok(first_best(&utilities, &self.0.scale(utilities.len())))
     }
 
     fn reaches(&self, action: usize, actions: usize) -> bool {
         let Some((_, best_case)) = self.0.range(action) else {
             return true;
         };
-        (0..actions).all(|rival| match self.0.range(rival) {
-            Some((worst_case, _)) if rival < action => best_case > worst_case,
-            Some((worst_case, _)) => best_case >= worst_case,
-            None => true,
+        let scale = self.0.scale(actions);
+        (0..actions).all(|rival| {
+            self.0.range(rival).is_none_or(|(worst_case, _)| {
+                let order = compare(&best_case, &worst_case, &scale);
+                order.is_gt() || (order.is_eq() && action <= rival)
+            })
         })
+    }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<L::Real>>> {
+        let ends: Option<_> = (0..branches).map(|action| self.0.binary(action)).collect();
+        Some(lead::pieces(ends?, self.0.scale(branches)))
     }
 }
 
@@ -73,13 +101,13 @@ pub(super) fn forecast_utilities<L: Law>(
         .collect()
 }
 
-fn first_best<T: Field>(values: Vec<T>) -> Vec<T> {
+fn first_best<T: Field>(levels: &[T], scale: &T) -> Vec<T> {
     let better = |best: usize, next: usize| {
-        if values[next] > values[best] {
+        if compare(&levels[next], &levels[best], scale).is_gt() {
             next
         } else {
             best
         }
     };
-    certain((0..values.len()).fold(0, better), values.len())
+    certain((0..levels.len()).fold(0, better), levels.len())
 }

@@ -1,10 +1,10 @@
 //! Acting when the forecast lies in a box.
 
-use std::ops::{Bound, RangeBounds};
+use std::ops::RangeBounds;
 
-use super::{Policy, certain};
+use super::{Interval, Piece, Policy, Zone, certain};
 use crate::law::Bernoulli;
-use crate::{Error, Field, Forecast, Result};
+use crate::{Field, Forecast, Result};
 
 /// Takes action 1 when every listed branch of the forecast lies in its range, and else action 0.
 ///
@@ -18,7 +18,7 @@ use crate::{Error, Field, Forecast, Result};
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Region<T = f64> {
-    sides: Vec<(usize, (Bound<T>, Bound<T>))>,
+    sides: Vec<(usize, Interval<T>)>,
 }
 
 impl<T: Field> Region<T> {
@@ -29,13 +29,11 @@ impl<T: Field> Region<T> {
 
     /// Narrows the box to forecasts whose probability for `action` lies in `range`.
     pub fn with(mut self, action: usize, range: impl RangeBounds<T>) -> Result<Self> {
-        let ends = (range.start_bound().cloned(), range.end_bound().cloned());
-        for end in [&ends.0, &ends.1] {
-            if let Bound::Included(end) | Bound::Excluded(end) = end {
-                (end.check_probability("the bound")).map_err(|e: Error| e.at("action", action))?;
-            }
+        let side = Interval::new(range);
+        for end in [&side.low, &side.high] {
+            (end.check_probability("the bound")).map_err(|error| error.at("action", action))?;
         }
-        self.sides.push((action, ends));
+        self.sides.push((action, side));
         Ok(self)
     }
 }
@@ -48,4 +46,40 @@ impl<T: Field, F: Forecast<Law = Bernoulli<T>>> Policy<F> for Region<T> {
         }
         Ok(certain(usize::from(inside), 2))
     }
+
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
+        box_pieces(&self.sides, branches)
+    }
+}
+
+/// The box, and its outside split by the first branch that leaves it.
+pub(super) fn box_pieces<T: Field>(
+    limits: &[(usize, Interval<T>)],
+    branches: usize,
+) -> Option<Vec<Piece<T>>> {
+    let everything = vec![Interval::new(..); branches];
+    let mut inside = everything.clone();
+    for (action, limit) in limits {
+        // A marginal forecast states its one probability for every action.
+        let side = inside.get_mut(if branches == 1 { 0 } else { *action })?;
+        *side = side.intersection(limit);
+    }
+    let piece = |sides: Vec<Interval<T>>, action| Piece {
+        zone: Zone::new(sides),
+        weights: certain(action, 2),
+    };
+    if inside.iter().any(Interval::is_empty) {
+        return Some(vec![piece(everything, 0)]);
+    }
+    let mut pieces = Vec::new();
+    let mut sides = everything;
+    for (branch, side) in inside.iter().enumerate() {
+        for beyond in side.outside().into_iter().filter(|part| !part.is_empty()) {
+            sides[branch] = beyond;
+            pieces.push(piece(sides.clone(), 0));
+        }
+        sides[branch] = side.clone();
+    }
+    pieces.push(piece(inside, 1));
+    Some(pieces)
 }

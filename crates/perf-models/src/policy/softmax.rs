@@ -34,11 +34,19 @@ impl<U> Softmax<U> {
 impl<L: Law<Real = f64>, U: Utility<L>> Policy<Conditional<L>> for Softmax<U> {
     fn weights(&self, forecast: &Conditional<L>) -> Result<Vec<f64>> {
         let utilities = forecast_utilities(&self.utility, forecast)?;
-        let best = utilities.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let odds = utilities
-            .iter()
-            .map(|utility| ((utility - best) / self.temperature).exp());
-        let total: f64 = odds.clone().sum();
-        Ok(odds.map(|odds| odds / total).collect())
+        Ok(softmax(utilities, self.temperature))
     }
+}
+
+/// No weight is rounded to 0, which would pass for an action that is never taken.
+pub(super) fn softmax(mut values: Vec<f64>, temperature: f64) -> Vec<f64> {
+    let best = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    for value in &mut values {
+        *value = ((*value - best) / temperature).exp();
+    }
+    let total: f64 = values.iter().sum();
+    for value in &mut values {
+        *value = (*value / total).max(f64::MIN_POSITIVE);
+    }
+    values
 }

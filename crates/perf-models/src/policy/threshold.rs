@@ -1,6 +1,7 @@
 //! Acting when a probability passes a level.
 
-use super::{Policy, certain};
+use super::region::box_pieces;
+use super::{Interval, Piece, Policy, certain};
 use crate::law::Bernoulli;
 use crate::{Field, Forecast, Result};
 
@@ -38,7 +39,11 @@ impl<T: Field, F: Forecast<Law = Bernoulli<T>>> Policy<F> for Threshold<T> {
         Ok(certain(usize::from(above), 2))
     }
 
-    fn reaches(&self, action: usize, _actions: usize) -> bool {
-        action == 0 || !self.level.is_one()
+    fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
+        let above = Interval {
+            low_open: true,
+            ..Interval::new(self.level.clone()..)
+        };
+        box_pieces(&[(self.watched, above)], branches)
     }
 }
