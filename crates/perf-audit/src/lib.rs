@@ -12,6 +12,7 @@ pub mod decisions;
 pub mod demo;
 pub mod fit;
 pub mod log;
+pub mod model_file;
 pub mod monitor;
 pub mod retrain;
 pub mod table;
