@@ -3,6 +3,7 @@
 //! It is a library so that the Python package can install the same command.
 
 mod commands;
+mod decision_args;
 mod exit;
 mod invocation;
 mod log_args;

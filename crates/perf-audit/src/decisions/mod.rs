@@ -1,1 +1,188 @@
-//! Were the decisions good, and is the response invariant?
+//! Whether the decisions in a log were good, and whether the log can tell.
+//!
+//! The audit and the comparison each embed a [`Collector`]. The statistics are in
+//! [`perf_scoring::decision`].
+//!
+//! ```
+//! use perf_audit::decisions::{Collector, Error, Options, Verdict};
+//! use perf_audit::log::{self, Log};
+//! use perf_audit::table::Input;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("log.csv");
+//! let counts = "offer,stayed,n,p\nno,1,300,0.5\nno,0,700,0.5\nyes,1,500,0.5\nyes,0,500,0.5\n";
+//! std::fs::write(&path, counts)?;
+//! let columns = log::Options {
+//!     action: "offer".into(),
+//!     outcome: vec!["stayed".into()],
+//!     count: Some("n".into()),
+//!     propensity: Some("p".into()),
+//!     ..log::Options::default()
+//! };
+//! let options = Options { value: Some(100.0), costs: vec![("yes".into(), 4.0)], values: vec![] };
+//!
+//! let log = Log::open(&Input::files([&path]), &columns)?;
+//! let mut collector = Collector::new(&options, &columns, log.shape())?;
+//! let accounting = log.read(|rows| collector.observe(rows))?;
+//! let utility = collector.finish(&accounting)?.utility.unwrap();
+//! assert!((utility.realised.estimate - 38.0).abs() < 1e-12);
+//! assert_eq!(utility.verdict, Verdict::Improvable);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assumptions;
+mod error;
+mod findings;
+mod payoff;
+
+pub use assumptions::{ActionOverlap, Invariance, Overlap};
+pub use error::Error;
+pub use findings::{Findings, Rule, Utility, Verdict};
+pub use payoff::Options;
+pub use perf_scoring::decision::{Interval, Method, Relabel, RuleValue, Support, Worth};
+
+pub(crate) use payoff::Payoff;
+
+use perf_scoring::decision::{self, Decision, Design, Mean, Observed, Valuation};
+use serde::{Deserialize, Serialize};
+
+use crate::log::{self, Accounting, Kind, Rows, Shape};
+
+/// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Collector {
+    payoff: Option<Payoff>,
+    /// The realised utility, where there are no propensities to value anything else.
+    realised: Mean,
+    valuation: Option<Valuation>,
+    /// A test for each coordinate of the outcome.
+    invariance: Vec<decision::Invariance>,
+    has_classes: bool,
+}
+
+impl Collector {
+    /// Checks the utility against the kind of outcome.
+    pub fn new(options: &Options, log: &log::Options, shape: &Shape) -> Result<Self, Error> {
+        let tests = log.version_column.as_ref().map_or(0, |_| shape.dimensions);
+        Ok(Self {
+            payoff: Payoff::new(options, log, shape)?,
+            realised: Mean::default(),
+            valuation: log.propensity.as_ref().map(|_| Valuation::default()),
+            invariance: vec![decision::Invariance::default(); tests],
+            has_classes: matches!(shape.kind, Kind::Binary | Kind::Categorical),
+        })
+    }
+
+    /// Adds the next rows of the log.
+    pub fn observe(&mut self, rows: &Rows) -> Result<(), Error> {
+        if let Some(payoff) = &mut self.payoff {
+            payoff.learn(&rows.names().actions);
+        }
+        self.value(rows)?;
+        let Some(versions) = rows.versions() else {
+            return Ok(());
+        };
+        let dimensions = self.invariance.len();
+        for (coordinate, test) in self.invariance.iter_mut().enumerate() {
+            for (row, &version) in versions.iter().enumerate() {
+                let outcome = match rows.outcomes()[row * dimensions + coordinate] {
+                    class if self.has_classes => Observed::Class(class as u32),
+                    value => Observed::Real(value),
+                };
+                let stratum = [rows.actions()[row], rows.groups()[row]];
+                test.observe(stratum, version, outcome, design(rows, row))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, rows: &Rows) -> Result<(), Error> {
+        let Some((valuation, propensities)) = self.valuation.as_mut().zip(rows.propensities())
+        else {
+            if let Some(payoff) = &self.payoff {
+                for taken in (0..rows.len()).map(|row| payoff.decision(rows, row)) {
+                    (self.realised).observe(taken.utility, taken.range, taken.design)?;
+                }
+            }
+            return Ok(());
+        };
+        let mut buffer = Vec::new();
+        for (row, &propensity) in propensities.iter().enumerate() {
+            let (taken, forecasts) = match &self.payoff {
+                Some(payoff) => (
+                    payoff.decision(rows, row),
+                    (rows.every_action()).map(|every| payoff.forecasts(every, row, &mut buffer)),
+                ),
+                None => (worthless(rows, row), None),
+            };
+            (valuation.observe(&taken, propensity, forecasts))
+                .map_err(|error| Error::at(rows, row, error))?;
+        }
+        Ok(())
+    }
+
+    /// Adds a collector of other rows, made with the same options.
+    ///
+    /// `ids` gives this collector's id for each of the other's labels.
+    pub fn merge(&mut self, other: &Self, ids: &Relabel) -> Result<(), Error> {
+        let is_alike = self.payoff.as_ref().map(Payoff::terms)
+            == other.payoff.as_ref().map(Payoff::terms)
+            && self.valuation.is_some() == other.valuation.is_some()
+            && self.invariance.len() == other.invariance.len();
+        if !is_alike {
+            return Err(Error::Unlike);
+        }
+        self.realised.merge(&other.realised, ids)?;
+        if let Some((ours, theirs)) = self.valuation.as_mut().zip(other.valuation.as_ref()) {
+            ours.merge(theirs, ids)?;
+        }
+        for (ours, theirs) in self.invariance.iter_mut().zip(&other.invariance) {
+            ours.merge(theirs, ids)?;
+        }
+        Ok(())
+    }
+
+    /// The findings. A cost for an action that the log does not have is an error.
+    pub fn finish(&self, accounting: &Accounting) -> Result<Findings, Error> {
+        self.check_costs(&accounting.names.actions)?;
+        self.findings(accounting)
+    }
+
+    pub(crate) fn check_costs(&self, actions: &[String]) -> Result<(), Error> {
+        (self.payoff.as_ref()).map_or(Ok(()), |payoff| payoff.check_costs(actions))
+    }
+
+    /// The findings for one of several logs, which between them have the actions with a cost.
+    pub(crate) fn findings(&self, accounting: &Accounting) -> Result<Findings, Error> {
+        let valuation = self.valuation.as_ref().filter(|_| accounting.used > 0);
+        let actions = accounting.names.actions.len();
+        let values = valuation.map(|rules| rules.values(actions)).transpose()?;
+        let realised = (values.as_ref().map(|values| values.realised)).or(self.realised.interval());
+        Ok(Findings {
+            utility: (self.payoff.as_ref().zip(realised)).map(|(_, realised)| {
+                Utility::new(realised, values.as_ref(), !self.has_classes, accounting)
+            }),
+            overlap: (values.as_ref()).map(|values| Overlap::new(values, accounting)),
+            invariance: (!self.invariance.is_empty()).then(|| Invariance::new(&self.invariance)),
+        })
+    }
+}
+
+/// Overlap needs only the actions and their propensities.
+fn worthless(rows: &Rows, row: usize) -> Decision {
+    Decision {
+        action: rows.actions()[row] as usize,
+        utility: 0.0,
+        range: Some([0.0; 2]),
+        design: design(rows, row),
+    }
+}
+
+#[inline]
+pub(crate) fn design(rows: &Rows, row: usize) -> Design {
+    Design {
+        weight: rows.weights().map_or(1.0, |weights| weights[row]),
+        count: rows.counts().map_or(1, |counts| counts[row]),
+        cluster: rows.clusters().map(|clusters| clusters[row]),
+    }
+}

@@ -1,0 +1,205 @@
+//! The checks of overlap and of invariance, in figures and in words.
+
+use perf_scoring::decision::{self, Association, Untestable, Values};
+use serde::Serialize;
+
+use super::Support;
+use super::findings::by_label;
+use crate::log::{Accounting, Reason};
+use crate::suggest::quote;
+
+/// The effective rows below which an action is too thinly covered to rely on.
+const LEAST_EFFECTIVE_ROWS: f64 = 30.0;
+
+/// The p-value below which invariance fails.
+const LEVEL: f64 = 0.05;
+
+/// Whether every action had a real chance on every row, as valuing other rules needs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Overlap {
+    /// Whether each action is supported and has at least 30 effective rows. `None` with one action.
+    pub passed: Option<bool>,
+    /// The same in plain words.
+    pub summary: String,
+    /// Each action, the most thinly covered first.
+    pub actions: Vec<ActionOverlap>,
+}
+
+/// How well the log covers one action.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ActionOverlap {
+    /// Its label.
+    pub action: String,
+    /// Whether always taking it can be valued.
+    pub support: Support,
+    /// The rows on which it was taken.
+    pub rows: u64,
+    /// (Σw)² / Σw² over those rows, where w is the weight over the propensity.
+    pub effective_rows: f64,
+    /// The share of the log that those rows stand for, which should be near 1.
+    pub mean_weight: f64,
+}
+
+impl Overlap {
+    pub(super) fn new(values: &Values, accounting: &Accounting) -> Self {
+        let mut actions: Vec<ActionOverlap> = by_label(values, accounting)
+            .map(|(label, rule)| ActionOverlap {
+                action: label.clone(),
+                support: rule.support,
+                rows: rule.rows,
+                effective_rows: rule.effective_rows,
+                mean_weight: rule.mean_weight,
+            })
+            .collect();
+        actions.sort_by(|a, b| {
+            (a.effective_rows.total_cmp(&b.effective_rows)).then(a.action.cmp(&b.action))
+        });
+        let faults = faults(
+            &actions,
+            accounting.left_out_for(Reason::MissingOutcome) > 0,
+        );
+        let (passed, summary) = match actions.as_slice() {
+            [] | [_] => (None, "The log has only one action.".to_owned()),
+            [thinnest, ..] if faults.is_empty() => (
+                Some(true),
+                format!(
+                    "Every action is well covered; the thinnest is {}.",
+                    thinnest.size()
+                ),
+            ),
+            _ => (Some(false), faults.join(" ")),
+        };
+        Self {
+            passed,
+            summary,
+            actions,
+        }
+    }
+}
+
+impl ActionOverlap {
+    fn size(&self) -> String {
+        // Equal weights can round to just below the count.
+        let (name, rows, effective) = (quote(&self.action), self.rows, self.effective_rows + 1e-6);
+        format!(
+            "{name}, with an effective {} of its {rows} rows",
+            effective.floor()
+        )
+    }
+}
+
+/// A sentence for each way in which overlap fails, with its worst case.
+fn faults(actions: &[ActionOverlap], has_missing_outcomes: bool) -> Vec<String> {
+    let with = |support| {
+        actions
+            .iter()
+            .filter(move |action| action.support == support)
+    };
+    let count = |number: usize| match number {
+        1 => "1 action".to_owned(),
+        number => format!("{number} actions"),
+    };
+    let mut faults = Vec::new();
+    if let Some(first) = with(Support::Untested).next() {
+        let (all, name) = (count(with(Support::Untested).count()), quote(&first.action));
+        faults.push(format!("No usable row for {all}, such as {name}."));
+    }
+    let distance = |action: &ActionOverlap| (action.mean_weight - 1.0).abs();
+    if let Some(worst) =
+        with(Support::Unsupported).max_by(|a, b| distance(a).total_cmp(&distance(b)))
+    {
+        let cause = match (worst.mean_weight < 1.0, has_missing_outcomes) {
+            (true, false) => "it had little or no chance on other rows, or they are wrong",
+            (true, true) => {
+                "it had little or no chance on other rows, it lost more outcomes, or they are wrong"
+            }
+            (false, false) => "they are wrong, or the log was filtered by action",
+            (false, true) => "they are wrong, or other actions lost more outcomes",
+        };
+        faults.push(format!(
+            "The propensities do not add up for {}. By them, the rows of {} stand for {:.0}% of \
+             the log, not 100%: {cause}.",
+            count(with(Support::Unsupported).count()),
+            quote(&worst.action),
+            100.0 * worst.mean_weight,
+        ));
+    }
+    let is_thin = |action: &&ActionOverlap| action.effective_rows + 1e-6 < LEAST_EFFECTIVE_ROWS;
+    let mut thin = with(Support::Supported).filter(is_thin);
+    if let Some(thinnest) = thin.next() {
+        faults.push(format!(
+            "Under {LEAST_EFFECTIVE_ROWS} effective rows for {}; the thinnest is {}.",
+            count(1 + thin.count()),
+            thinnest.size(),
+        ));
+    }
+    faults
+}
+
+/// Whether the model's version leaves the outcome alone, given the action and the groups.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Invariance {
+    /// Whether the test found no dependence at the 5% level. `None` if it could not be made.
+    pub passed: Option<bool>,
+    /// The same in plain words.
+    pub summary: String,
+    /// The Cochran–Mantel–Haenszel test. For a vector it is that of the coordinate with the most
+    /// evidence, with its p-value multiplied by the number tested.
+    pub test: Option<Association>,
+    /// Why there is no test.
+    pub untestable: Option<Untestable>,
+}
+
+impl Invariance {
+    pub(super) fn new(coordinates: &[decision::Invariance]) -> Self {
+        let results: Vec<_> = coordinates.iter().map(decision::Invariance::test).collect();
+        let tests = || results.iter().flatten();
+        let test =
+            (tests().min_by(|a, b| a.p_value.total_cmp(&b.p_value))).map(|test| Association {
+                p_value: (test.p_value * tests().count() as f64).min(1.0),
+                ..*test
+            });
+        let untestable =
+            (results.iter().find_map(|result| result.err())).filter(|_| test.is_none());
+        Self {
+            passed: test.map(|test| test.p_value >= LEVEL),
+            summary: test.map_or_else(|| obstacle(untestable), |test| conclusion(test.p_value)),
+            test,
+            untestable,
+        }
+    }
+}
+
+fn conclusion(p: f64) -> String {
+    let evidence = match p {
+        ..0.001 => "p < 0.001".to_owned(),
+        _ => format!("p = {p:.3}"),
+    };
+    if p >= LEVEL {
+        return format!(
+            "No sign that the outcome depends on the model version, given the action and the \
+             groups ({evidence})."
+        );
+    }
+    format!(
+        "The outcome depends on the model version, given the action and the groups ({evidence}). \
+         Either the forecast acts by another route, or actions depend on something that --by \
+         leaves out."
+    )
+}
+
+fn obstacle(untestable: Option<Untestable>) -> String {
+    match untestable {
+        Some(Untestable::OneVersion) => "The log does not have two model versions.".to_owned(),
+        Some(Untestable::WeightsOrClusters) => {
+            "The test needs independent rows of equal weight.".to_owned()
+        }
+        Some(Untestable::TooManyContrasts) => format!(
+            "The test takes at most {} model versions times outcome classes.",
+            decision::Invariance::MAX_CONTRASTS
+        ),
+        Some(Untestable::TooLittleData) | None => {
+            "Too few rows or events share an action and a group across model versions.".to_owned()
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What can go wrong in valuing decisions.
+
+use crate::log::{self, Rows};
+use crate::suggest::{list, nearest, quote};
+use crate::table::Place;
+
+/// What can go wrong in valuing decisions.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The log cannot be read.
+    #[error(transparent)]
+    Log(#[from] log::Error),
+    /// A limit is exceeded, or summaries cannot be merged.
+    #[error(transparent)]
+    Scoring(#[from] perf_scoring::Error),
+    /// A row cannot be valued.
+    #[error("{place}: {error}")]
+    Row {
+        /// Where it is.
+        place: Place,
+        /// Why not.
+        error: perf_scoring::Error,
+    },
+    /// There are costs, but nothing to set them against.
+    #[error("--cost needs --value, which says what the outcome is worth")]
+    NoValue,
+    /// The values are not in the form that this kind of outcome needs.
+    #[error("{outcome} needs {form}")]
+    Form {
+        /// The kind of outcome.
+        outcome: &'static str,
+        /// How to write its values.
+        form: &'static str,
+    },
+    /// A value or a cost is not a usable number.
+    #[error("{option} is {amount}, but must be a number between -1e50 and 1e50")]
+    Amount {
+        /// `--value` or `--cost`.
+        option: &'static str,
+        /// What was given.
+        amount: f64,
+    },
+    /// One action, class or outcome is given two amounts.
+    #[error("{option} names {} twice", quote(label))]
+    Repeated {
+        /// `--value` or `--cost`.
+        option: &'static str,
+        /// The label.
+        label: String,
+    },
+    /// An amount is for an action, class or outcome that the log does not have.
+    #[error(
+        "{option} names {}, but the {what} are {}{}",
+        quote(label),
+        list(known),
+        hint(label, known)
+    )]
+    Unknown {
+        /// `--value` or `--cost`.
+        option: &'static str,
+        /// The label.
+        label: String,
+        /// What it should be one of.
+        what: &'static str,
+        /// Their labels.
+        known: Vec<String>,
+    },
+    /// Two collectors were made with different options.
+    #[error("these summaries were made with different values, costs or columns")]
+    Unlike,
+}
+
+impl Error {
+    pub(crate) fn at(rows: &Rows, row: usize, error: perf_scoring::Error) -> Self {
+        let place = rows.place(row);
+        Self::Row { place, error }
+    }
+}
+
+fn hint(label: &str, known: &[String]) -> String {
+    nearest(label, known.iter().map(String::as_str)).map_or_else(String::new, |name| {
+        format!(". Did you mean {}?", quote(name))
+    })
+}
