@@ -32,6 +32,10 @@ pub(super) fn losses<'a>(
     weights: Option<Values<'a>>,
 ) -> Result<Losses<'a>> {
     let rank = usize::from(vectors);
+    // Against n × d outcomes, members with two axes are more likely a slip than one ensemble for every row.
+    if vectors {
+        Error::unless_length("axes of members", members.shape().len(), 3)?;
+    }
     let mut inputs = vec![input!(obs, rank), input!(members, rank + 1)];
     let (size, dimension) = (inputs[1].row_shape()[0], inputs[0].width());
     Error::unless_at_least("members", size, 1)?;

@@ -112,7 +112,8 @@ pub enum Forecasts<'a> {
     },
     /// The empirical law of m members.
     Ensemble {
-        /// n × m numbers, or n × m × d coordinates against n × d outcomes.
+        /// n × m numbers, or n × m × d coordinates against n × d outcomes. Members that are
+        /// vectors always have their axis of rows.
         members: Values<'a>,
         /// n × m weights, which are divided by their sum in each row.
         weights: Option<Values<'a>>,
