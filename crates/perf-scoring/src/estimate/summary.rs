@@ -1,0 +1,252 @@
+//! A log of binary, categorical or mean forecasts, reduced to sums.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use perf_models::Error as Input;
+use serde::{Deserialize, Serialize};
+
+use super::leaf::{Key, Leaf};
+use super::log::Log;
+use super::{Assessment, Kind, Relabelling, Row, Settings, grid, ladder, noise};
+use crate::{Error, Result};
+
+/// All that an [`Assessment`] needs to know of a log. It observes rows, and merges.
+///
+/// Memory does not grow with the rows. It holds about 150 bytes for each combination of action
+/// and group, and for at most 2¹⁸ further forecast bins; past that, the bins widen. With clusters
+/// it holds as much for each cluster in each bin.
+///
+/// ```
+/// use perf_scoring::estimate::{Kind, Row, Settings, Summary, Verdict};
+///
+/// // Half of both kinds of patient fall ill, so errors of +0.3 and −0.3 cancel within the action.
+/// let mut summary = Summary::new(Kind::Binary)?;
+/// for (risk, ill) in [(0.2, 0.0), (0.2, 1.0), (0.8, 0.0), (0.8, 1.0)] {
+///     summary.observe(Row { count: 500, ..Row::action(0) }, &[risk], ill)?;
+/// }
+/// let found = summary.assess(&Settings::default())?;
+/// assert!(found.ladder[0].divergence.estimate < 0.0);
+/// assert!((found.divergence.estimate - (0.09 - 0.25 / 999.0)).abs() < 1e-12);
+/// assert_eq!(found.verdict, Verdict::Fail);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Summary {
+    kind: Kind,
+    level: u32,
+    leaves: Vec<Leaf>,
+    /// Σ w over the rows that have no forecast.
+    unforecast: f64,
+    #[serde(skip)]
+    index: HashTable<u32>,
+    /// With this many leaves it is time to look at the grid again.
+    #[serde(skip)]
+    capacity: usize,
+}
+
+/// The forecast bins kept beyond one for each action and group.
+const SPARE_BINS: usize = 1 << 18;
+
+impl Summary {
+    /// The most combinations of action and group.
+    pub const MAX_STRATA: usize = 2_000_000;
+
+    /// No rows yet.
+    pub fn new(kind: Kind) -> Result<Self> {
+        if let Kind::Categorical(found) = kind {
+            Input::unless_at_least("classes", found, 2)?;
+            if found > Kind::MAX_CLASSES {
+                return Err(Input::TooMany {
+                    what: "classes",
+                    found,
+                    limit: Kind::MAX_CLASSES,
+                }
+                .into());
+            }
+        }
+        Ok(Self {
+            kind,
+            level: 0,
+            leaves: Vec::new(),
+            unforecast: 0.0,
+            index: HashTable::new(),
+            capacity: 0,
+        })
+    }
+
+    /// Adds a row, with the forecast for the action taken. See [`Kind`] for what the numbers are.
+    #[inline(always)]
+    pub fn observe(&mut self, row: Row, forecast: &[f64], outcome: f64) -> Result<()> {
+        // Each arm is compiled for its own kind, which takes the loops over classes out of two.
+        match (self.kind, forecast) {
+            (Kind::Binary, &[f]) => self.observe_as(Kind::Binary, &row, &[f], outcome),
+            (Kind::Mean, &[f]) => self.observe_as(Kind::Mean, &row, &[f], outcome),
+            (kind, _) => self.observe_as(kind, &row, forecast, outcome),
+        }
+    }
+
+    #[inline(always)]
+    fn observe_as(&mut self, kind: Kind, row: &Row, forecast: &[f64], outcome: f64) -> Result<()> {
+        kind.check_outcome(outcome)?;
+        self.leaf_for(kind, row, forecast)?
+            .observe(kind, row, forecast, outcome);
+        Ok(())
+    }
+
+    /// Adds a row whose outcome is missing. There is no pass if such rows could overturn it.
+    pub fn observe_missing(&mut self, row: Row, forecast: &[f64]) -> Result<()> {
+        let (kind, mass) = (self.kind, row.count as f64 * row.weight);
+        let leaf = self.leaf_for(kind, &row, forecast)?;
+        leaf.missing += mass;
+        if kind.ceiling().is_some() {
+            leaf.missing_reach += mass * kind.worst_residual(forecast);
+        }
+        Ok(())
+    }
+
+    /// Adds the total weight of rows that have no forecast. They too can stand in the way of a
+    /// pass, or a forecaster could pass by skipping the hard cases.
+    pub fn observe_unforecast(&mut self, weight: f64) -> Result<()> {
+        super::leaf::check_total_weight(weight)?;
+        self.unforecast += weight;
+        Ok(())
+    }
+
+    /// Adds all the rows of another summary of the same kind, whose ids are mapped by `ids`.
+    /// The result is that of one pass over both logs, but for rounding.
+    pub fn merge(&mut self, other: Self, ids: Relabelling<'_>) -> Result<()> {
+        if other.kind != self.kind {
+            return Err(Error::Assumption {
+                method: "merging",
+                needs: "summaries of one kind",
+            });
+        }
+        self.unforecast += other.unforecast;
+        self.level = self.level.max(other.level);
+        self.leaves
+            .extend(other.leaves.into_iter().map(|leaf| leaf.relabelled(ids)));
+        self.tidy()
+    }
+
+    /// Forms the cells, and judges the forecast on them. A log with no rows is inconclusive.
+    pub fn assess(mut self, settings: &Settings) -> Result<Assessment> {
+        self.settle()?;
+        let Self {
+            kind,
+            level,
+            leaves,
+            unforecast,
+            ..
+        } = self;
+        let log = Log::new(kind, &leaves, level, unforecast)?;
+        ladder::assess(&log, &noise::SquaredError(&log), settings)
+    }
+
+    #[inline(always)]
+    fn leaf_for(&mut self, kind: Kind, row: &Row, forecast: &[f64]) -> Result<&mut Leaf> {
+        row.check()?;
+        kind.check_forecast(forecast)?;
+        if self.leaves.len() >= self.capacity {
+            self.tidy()?;
+        }
+        let key = Key::new(row, grid::edge(kind, forecast, self.level));
+        let found = self
+            .index
+            .find(hash(&key), |&leaf| self.leaves[leaf as usize].key == key);
+        let position = match found {
+            Some(&position) => position as usize,
+            None => self.insert(key),
+        };
+        Ok(&mut self.leaves[position])
+    }
+
+    #[cold]
+    fn insert(&mut self, key: Key) -> usize {
+        let position = self.leaves.len();
+        self.leaves.push(Leaf::new(key, self.kind.width()));
+        let rehash = |&leaf: &u32| hash(&self.leaves[leaf as usize].key);
+        self.index
+            .insert_unique(hash(&key), position as u32, rehash);
+        position
+    }
+
+    #[cold]
+    fn tidy(&mut self) -> Result<()> {
+        self.settle()?;
+        let leaves = &self.leaves;
+        self.capacity = leaves.len() + (leaves.len() / 2).max(self.spare_bins());
+        self.index = HashTable::with_capacity(leaves.len());
+        for (position, leaf) in leaves.iter().enumerate() {
+            let rehash = |&leaf: &u32| hash(&leaves[leaf as usize].key);
+            self.index
+                .insert_unique(hash(&leaf.key), position as u32, rehash);
+        }
+        Ok(())
+    }
+
+    /// Moves to the finest level of the grid that has few enough bins, and sorts the leaves.
+    fn settle(&mut self) -> Result<()> {
+        let kind = self.kind;
+        self.coarsen();
+        let keys = || {
+            self.leaves
+                .windows(2)
+                .map(|pair| (pair[0].key, pair[1].key))
+        };
+        let same_stratum = |(a, b): &(Key, Key)| (a.action, a.group) == (b.action, b.group);
+        let found = 1 + keys().filter(|pair| !same_stratum(pair)).count();
+        if found > Self::MAX_STRATA {
+            let what = "combinations of action and group";
+            return Err(Input::TooMany {
+                what,
+                found,
+                limit: Self::MAX_STRATA,
+            }
+            .into());
+        }
+        let neighbours: Vec<[i64; 2]> = keys()
+            .filter(same_stratum)
+            .map(|(a, b)| [a.edge, b.edge])
+            .collect();
+        let too_fine = |&level: &u32| {
+            let apart = |&&[a, b]: &&[i64; 2]| {
+                grid::coarsen(kind, a, level) != grid::coarsen(kind, b, level)
+            };
+            neighbours.iter().filter(apart).count() > self.spare_bins()
+        };
+        if too_fine(&self.level) {
+            let levels: Vec<u32> = (self.level..=grid::COARSEST).collect();
+            self.level += levels.partition_point(too_fine) as u32;
+            self.coarsen();
+        }
+        Ok(())
+    }
+
+    fn coarsen(&mut self) {
+        for leaf in &mut self.leaves {
+            leaf.key.edge = grid::coarsen(self.kind, leaf.key.edge, self.level);
+        }
+        self.leaves.sort_by_cached_key(|leaf| leaf.key);
+        self.leaves.dedup_by(|later, earlier| {
+            let same = later.key == earlier.key;
+            if same {
+                earlier.merge(later);
+            }
+            same
+        });
+    }
+
+    /// Wide forecasts get fewer bins, so that memory stays the same.
+    fn spare_bins(&self) -> usize {
+        SPARE_BINS / self.kind.width().div_ceil(8)
+    }
+}
+
+#[inline(always)]
+fn hash(key: &Key) -> u64 {
+    let labels = u64::from(key.action) << 32 | u64::from(key.group);
+    let place = key.edge as u64 ^ u64::from(key.cluster.unwrap_or(0)) << 32;
+    FixedState::default().hash_one(u128::from(labels) << 64 | u128::from(place))
+}

@@ -1,0 +1,191 @@
+//! From a tally of cells to an interval and a p-value.
+//!
+//! D̂ is degenerate at a correct forecast, so a Wald interval or a bootstrap would fail there.
+//! With W the total weight, W D̂ / s + ν is taken as noncentral χ², with ν = Σw² / s² degrees of
+//! freedom and noncentrality W D / s. The scale s is that of the cells where the error lies.
+
+use perf_math::special::{beta_tails, gamma_tails, normal_tail};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+use super::Estimate;
+use super::tally::Tally;
+
+/// How far each bound may be wrong.
+pub(super) const TAIL: f64 = 0.025;
+
+/// What the uncertainty of every part of a log shares.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Uncertainty {
+    /// The variance of the sum over cells, against that of independent cells. At least 1.
+    pub dependence: f64,
+    /// The effective units from which the noise was estimated, or `None` if the laws give it.
+    pub units: Option<f64>,
+    /// The greatest possible divergence.
+    pub ceiling: f64,
+    /// The mean spread of joined bins that adds nothing to an upper bound.
+    pub allowance: f64,
+}
+
+impl Uncertainty {
+    pub fn estimate(&self, tally: &Tally) -> Estimate {
+        let estimate = tally.mean(tally.error);
+        if tally.units == 0.0 {
+            return Estimate {
+                estimate,
+                lower: 0.0,
+                upper: self.ceiling,
+                p_value: 1.0,
+            };
+        }
+        let widening = widening(self.freedom(tally));
+        let squares = tally.noise.squares * self.dependence;
+        // Weyl's inequality bounds what dependence between cells adds to the largest scale.
+        let shared = (squares - tally.noise.squares).sqrt();
+        let bound = |scale: f64, error: f64, below: f64| {
+            let scale = (scale + shared).min(squares.sqrt());
+            if scale <= 0.0 {
+                return error.max(0.0);
+            }
+            let freedom = squares / (scale * scale);
+            widening * scale * noncentrality(error / (widening * scale) + freedom, freedom, below)
+        };
+        let typical = tally.noise.squares / tally.scale_sum;
+        let at_the_error = typical.max(tally.scaled_excess / tally.excess).max(0.0);
+        let lower = bound(at_the_error, tally.error, 1.0 - TAIL);
+        // An error that did not show could lie in the noisiest cell.
+        let upper = bound(tally.noise.largest, tally.error.max(0.0), TAIL);
+        let hidden = tally.lone_error + (tally.spread - self.allowance * tally.weight).max(0.0);
+        Estimate {
+            estimate,
+            lower: tally.mean(lower).min(self.ceiling),
+            upper: tally.mean(upper + hidden).min(self.ceiling),
+            p_value: self.p_value(tally),
+        }
+    }
+
+    /// Matches three cumulants of the estimate under a correct forecast to a scaled χ², or to an
+    /// F law where the noise is estimated.
+    pub fn p_value(&self, tally: &Tally) -> f64 {
+        if tally.null_squares <= 0.0 {
+            return if tally.error > 0.0 { 0.0 } else { 1.0 };
+        }
+        let squares = tally.null_squares * self.dependence;
+        let scale =
+            tally.null_third / (8.0 * tally.null_squares) + (squares - tally.null_squares).sqrt();
+        let freedom = squares / (scale * scale);
+        // Half a step: with few events the estimate moves in jumps.
+        let continuity = 0.5 * tally.null_jumps / tally.null_squares;
+        let x = (tally.error - continuity) / scale + freedom;
+        match self.freedom(tally) {
+            _ if x <= 0.0 => 1.0,
+            Some(noise) => {
+                // The variance of a sum over many cells is known well enough on its own scale.
+                let noise = noise * freedom.max(1.0);
+                beta_tails(
+                    0.5 * freedom,
+                    0.5 * noise,
+                    x / (x + noise),
+                    noise / (x + noise),
+                )
+                .upper
+            }
+            None => gamma_tails(0.5 * freedom, 0.5 * x).upper,
+        }
+    }
+
+    /// The degrees of freedom of the estimated noise. A part borrows a few from the whole.
+    fn freedom(&self, tally: &Tally) -> Option<f64> {
+        self.units
+            .map(|units| (units.min(tally.units + 4.0) - 1.0).max(1.0))
+    }
+}
+
+/// (t / z)²: what a variance is multiplied by for having been estimated.
+pub(super) fn widening(freedom: Option<f64>) -> f64 {
+    // statrs's quantile fails for very many degrees of freedom, where t is z anyway.
+    let student =
+        freedom.and_then(|freedom| StudentsT::new(0.0, 1.0, freedom.clamp(1.0, 1e4)).ok());
+    student.map_or(1.0, |student| {
+        (student.inverse_cdf(1.0 - TAIL) / normal_quantile()).powi(2)
+    })
+}
+
+pub(super) fn normal_quantile() -> f64 {
+    Normal::standard().inverse_cdf(1.0 - TAIL)
+}
+
+/// The noncentrality at which P(χ² ≤ x) falls to `below`, or 0 if it starts lower.
+fn noncentrality(x: f64, freedom: f64, below: f64) -> f64 {
+    if x <= 0.0 || noncentral_cdf(x, freedom, 0.0) <= below {
+        return 0.0;
+    }
+    let (mut low, mut high) = (0.0, (x - freedom).max(0.0) + 10.0 * x.sqrt() + 20.0);
+    for _ in 0..44 {
+        let middle = 0.5 * (low + high);
+        *(if noncentral_cdf(x, freedom, middle) > below {
+            &mut low
+        } else {
+            &mut high
+        }) = middle;
+    }
+    0.5 * (low + high)
+}
+
+fn noncentral_cdf(x: f64, freedom: f64, noncentrality: f64) -> f64 {
+    let (mean, half_variance) = (freedom + noncentrality, freedom + 2.0 * noncentrality);
+    if mean > 200.0 {
+        // Sankaran (1963): a power of the variable is close to normal.
+        let h = 1.0 - 2.0 / 3.0 * mean * (mean + 2.0 * noncentrality) / half_variance.powi(2);
+        let (p, m) = (half_variance / (mean * mean), (h - 1.0) * (1.0 - 3.0 * h));
+        let centre = 1.0 + h * p * (h - 1.0 - 0.5 * (2.0 - h) * m * p);
+        return normal_tail(
+            (centre - (x / mean).powf(h)) / (h * (2.0 * p).sqrt() * (1.0 + 0.5 * m * p)),
+        );
+    }
+    // A Poisson mixture of central laws, each of which follows from the last.
+    let (shape, x, rate) = (0.5 * freedom, 0.5 * x, 0.5 * noncentrality);
+    let mut central = gamma_tails(shape, x).lower;
+    let mut step = (shape * x.ln() - x - libm::lgamma(shape + 1.0)).exp();
+    let (mut poisson, mut total) = ((-rate).exp(), 0.0);
+    for term in 1..(rate + 8.0 * rate.sqrt() + 20.0) as u32 {
+        total += poisson * central;
+        central -= step;
+        step *= x / (shape + f64::from(term));
+        poisson *= rate / f64::from(term);
+    }
+    total
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_degree_of_freedom_is_a_squared_normal() {
+        for (x, shift) in [
+            (0.3, 0.0),
+            (4.0, 1.0),
+            (90.0, 11.0),
+            (150.0, 13.0),
+            (380.0, 21.0),
+            (1e6, 999.0),
+        ] {
+            let root: f64 = f64::sqrt(x);
+            let exact = normal_tail(shift - root) - normal_tail(shift + root);
+            let tolerance = if shift < 14.0 { 1e-12 } else { 2e-5 };
+            assert!(
+                (noncentral_cdf(x, 1.0, shift * shift) - exact).abs() < tolerance,
+                "at {x}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_approximation_meets_the_central_law() {
+        for x in [170.0, 201.0, 245.0] {
+            assert!(
+                (noncentral_cdf(x, 201.0, 0.0) - gamma_tails(100.5, 0.5 * x).lower).abs() < 1e-4
+            );
+        }
+    }
+}
