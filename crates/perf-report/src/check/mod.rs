@@ -103,7 +103,7 @@ fn remedy(report: &mut Document, findings: &Findings) {
     } else if let (Some(obstacle), false) = (&findings.obstacle, findings.well_posed) {
         let (answer, advice) = match &findings.measure[..] {
             [] => (
-                "No choice of what to condition on".into(),
+                "Conditioning alone cannot".into(),
                 "If that path skips a step or a common cause that you could measure, draw it in."
                     .into(),
             ),
