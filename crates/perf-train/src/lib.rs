@@ -50,6 +50,7 @@
 //! Fits use every core, and their results do not depend on the number of threads.
 
 mod data;
+mod divergence;
 mod ending;
 pub mod environment;
 mod error;

@@ -5,7 +5,7 @@ use perf_models::{Error as Input, Field};
 use perf_scoring::Rule;
 use perf_scoring::rule::{Brier, Energy};
 
-use crate::{Data, Result};
+use crate::{Data, Result, divergence};
 
 /// A law whose outcome is one number in a row of [`Data`].
 pub trait Observable: Sample {
@@ -26,6 +26,9 @@ pub trait Observable: Sample {
     fn divergence(&self, truth: &Self) -> Result<Self::Real>;
 
     /// An estimate of that divergence from a sample, given the forecast for each row.
+    ///
+    /// It compares rows with the same action and a similar forecast, so it misses errors that
+    /// cancel among those. It is often negative for a correct forecast.
     fn estimate_divergence(
         _forecasts: &[Self],
         _data: &Data<'_, Self::Real>,
@@ -55,6 +58,11 @@ impl<T: Field> Observable for Bernoulli<T> {
     fn divergence(&self, truth: &Self) -> Result<T> {
         Ok(Brier.divergence(self, truth)?)
     }
+
+    fn estimate_divergence(forecasts: &[Self], data: &Data<'_, T>) -> Result<Option<f64>> {
+        check_rows(forecasts, data)?;
+        Ok(Some(divergence::brier(forecasts, data, 1)))
+    }
 }
 
 impl<T: Field> Observable for Categorical<T> {
@@ -76,6 +84,11 @@ impl<T: Field> Observable for Categorical<T> {
 
     fn divergence(&self, truth: &Self) -> Result<T> {
         Ok(Brier.divergence(self, truth)?)
+    }
+
+    fn estimate_divergence(forecasts: &[Self], data: &Data<'_, T>) -> Result<Option<f64>> {
+        check_rows(forecasts, data)?;
+        Ok(Some(divergence::brier(forecasts, data, 0)))
     }
 }
 
@@ -109,6 +122,11 @@ impl Observable for Normal {
     fn divergence(&self, truth: &Self) -> Result<f64> {
         Ok(Energy.divergence(self, truth)?)
     }
+
+    fn estimate_divergence(forecasts: &[Self], data: &Data<'_>) -> Result<Option<f64>> {
+        check_rows(forecasts, data)?;
+        Ok(divergence::energy(forecasts, data))
+    }
 }
 
 #[inline]
@@ -136,6 +154,10 @@ pub(crate) fn valid_classes(classes: usize) -> &'static str {
         2 => "0 or 1",
         _ => "a whole number from 0, below the number of classes",
     }
+}
+
+fn check_rows<L: Observable>(forecasts: &[L], data: &Data<'_, L::Real>) -> Result<(), Input> {
+    Input::unless_length("forecasts", forecasts.len(), data.rows())
 }
 
 fn finite_atoms<L: Finite>(law: &L) -> Vec<(f64, L::Real)> {

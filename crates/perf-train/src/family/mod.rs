@@ -151,7 +151,8 @@ pub struct Solution<T = f64> {
 pub enum Stop {
     /// The gradient is within the tolerance.
     Converged,
-    /// Some rows can be predicted perfectly, so no finite parameters are best.
+    /// Some rows can be predicted perfectly, so no finite parameters are best. The Brier loss may
+    /// also get there by giving up on other rows.
     ///
     /// So that a sample yields no forecast of 0 or 1, the coefficients that ran away were refitted
     /// under a weak prior: normal, with standard deviation 5, on the change in log odds from a

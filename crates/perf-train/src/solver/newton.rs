@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
     fn run(mut self, settings: &Settings) -> Found {
         let (mut iterations, mut creeping, mut previous_reach) = (0, 0, 0.0);
         let (mut previous, mut damped, mut fresh) = (f64::INFINITY, false, true);
-        let (stop, step) = loop {
+        let (mut stop, mut step) = loop {
             let step = self.direction();
             let decrement = self.decrement(&step, settings);
             // Under separation the gains vanish while the steps do not.
@@ -157,6 +157,20 @@ impl<'a> Search<'a> {
                 break (Stop::Separated, step);
             }
         };
+        // A bounded loss can give up on some rows, and become a step function without separation.
+        // Its curvature then vanishes, and no step can be trusted.
+        if settings.can_separate
+            && !settings.exact_curvature
+            && stop != Stop::OutOfIterations
+            && stop != Stop::Separated
+        {
+            self.at.curvature = self.f.evaluate(&self.theta, true).curvature;
+            let is_flat =
+                !self.renew(true) || self.direction().iter().any(|step| step.abs() > LONG);
+            if is_flat {
+                (stop, step) = (Stop::Separated, self.theta.clone());
+            }
+        }
         let skipped = self.factor.skipped().to_vec();
         Found {
             theta: self.theta,

@@ -1,14 +1,14 @@
 //! Loops, replays and tests on samples.
 
 use ndarray::Array2;
-use perf_models::law::{Bernoulli, Normal};
+use perf_models::law::{Bernoulli, Categorical, Normal, Sample};
 use perf_models::policy::{Explore, Threshold};
 use perf_models::{Conditional, Model, examples, seeded};
 use perf_scoring::rule::{Brier, Log};
 use perf_train::environment::{Population, Replay};
 use perf_train::family::{Gaussian, Rates, Slopes};
 use perf_train::{
-    Data, Ending, Environment, Error, History, Member, Retraining, Risk, Shape, Trainer,
+    Data, Ending, Environment, Error, History, Member, Observable, Retraining, Risk, Shape, Trainer,
 };
 
 use crate::assert_close;
@@ -238,4 +238,52 @@ fn the_search_crosses_a_jump_of_the_policy() {
             .unwrap();
         assert_close(&[best.risk.value, best.theta[1]], &[0.21, 0.4], 1e-6);
     }
+}
+
+#[test]
+fn the_estimated_divergence_is_unbiased() {
+    // Every sample of three rows, the first of which has twice the weight.
+    let (truth, forecast) = (0.25_f64, Bernoulli::new(0.6).unwrap());
+    let mean: f64 = (0..8)
+        .map(|bits: i32| {
+            let outcomes: Vec<f64> = (0..3).map(|row| f64::from(bits >> row & 1)).collect();
+            let chance: f64 = outcomes
+                .iter()
+                .map(|y| y * truth + (1.0 - y) * (1.0 - truth))
+                .product();
+            let data = Data::new(outcomes)
+                .unwrap()
+                .with_weights(&[2.0, 1.0, 1.0])
+                .unwrap();
+            chance
+                * Observable::estimate_divergence(&[forecast; 3], &data)
+                    .unwrap()
+                    .unwrap()
+        })
+        .sum();
+    assert_close(&[mean], &[0.35 * 0.35], 1e-15);
+
+    // Twice (p̂ − f)² − p̂(1 − p̂)/(n − 1), since both classes count.
+    let counted = Data::new(&[0.0, 1.0])
+        .unwrap()
+        .with_counts(&[6.0, 4.0])
+        .unwrap();
+    let forecasts = vec![Categorical::new([0.3, 0.7]).unwrap(); 2];
+    let estimate = Observable::estimate_divergence(&forecasts, &counted)
+        .unwrap()
+        .unwrap();
+    assert_close(&[estimate], &[2.0 * (0.09 - 0.24 / 9.0)], 1e-15);
+
+    let (truth, forecast) = (
+        Normal::new(0.0, 1.0).unwrap(),
+        Normal::new(0.5, 2.0).unwrap(),
+    );
+    let mut rng = seeded(3);
+    let mut outcomes: Vec<f64> = (0..20_000).map(|_| truth.sample(&mut rng)).collect();
+    outcomes.sort_by(f64::total_cmp);
+    let estimate =
+        Observable::estimate_divergence(&vec![forecast; 20_000], &Data::new(outcomes).unwrap())
+            .unwrap()
+            .unwrap();
+    assert_close(&[estimate], &[forecast.divergence(&truth).unwrap()], 0.006);
 }

@@ -2,8 +2,11 @@
 
 use ndarray::{Array2, Axis, concatenate};
 use perf_scoring::rule::{Brier, Energy, Log};
-use perf_train::family::{Gaussian, Logistic, Multinomial, Note, Slopes, Stop};
+use perf_train::family::{
+    Differentiate, Gaussian, Logistic, Minimise, Multinomial, Note, Slopes, Stop,
+};
 use perf_train::{Data, Error, Fit, Predictor, Shape, Trainer};
+use rand::Rng;
 
 use crate::{assert_close, random_member, simulate};
 
@@ -348,4 +351,64 @@ fn bad_input_is_named_with_its_place() {
     assert!(ordinary(2).with_actions(&[0, 2], 2).is_err());
     assert!(ordinary(2).with_propensities(&[0.5, 0.0]).is_err());
     assert!(Data::new(Vec::new()).is_err());
+}
+
+/// Few rows, heavy tails, rare indicators and strong effects.
+fn awkward(seed: u64, classes: usize) -> Data<'static> {
+    let mut rng = perf_models::seeded(seed);
+    let (rows, width) = (rng.random_range(16..80), rng.random_range(1..6));
+    let x = Array2::from_shape_fn((rows, width), |(_, column)| {
+        match (seed as usize + column) % 3 {
+            0 => f64::from(rng.random_bool(0.15)),
+            1 => rng.random_range(-1.5_f64..1.5).tan(),
+            _ => rng.random_range(-1.0..1.0),
+        }
+    });
+    let strength = rng.random_range(0.0..3.0);
+    let outcome = |row: usize| {
+        let value: f64 = strength * x.row(row).sum() + rng.random_range(-1.5_f64..1.5).tan();
+        if classes == 0 {
+            value
+        } else {
+            (value + 1.0).floor().clamp(0.0, (classes - 1) as f64)
+        }
+    };
+    Data::new((0..rows).map(outcome).collect::<Vec<_>>())
+        .unwrap()
+        .with_features(x)
+        .unwrap()
+}
+
+/// Fits 400 awkward logs, and counts those that neither converged nor were found to be separated.
+fn unfinished<F: Differentiate<R> + Minimise<R>, R>(family: F, rule: R, classes: usize) -> usize {
+    let trainer = Trainer::new(family, rule);
+    let is_unfinished = |&seed: &u64| {
+        let data = awkward(seed, classes);
+        let fit = trainer.fit(&data).unwrap();
+        assert!(fit.loss.is_finite());
+        if fit.converged() {
+            let gradient = trainer.gradient(&fit.member, &data).unwrap();
+            assert_close(&gradient, &vec![0.0; gradient.len()], 1e-6);
+        }
+        assert!(
+            fit.member.theta().iter().all(|value| value.abs() < 300.0),
+            "seed {seed}"
+        );
+        fit.stop > Stop::Separated
+    };
+    (0..400).filter(is_unfinished).count()
+}
+
+#[test]
+fn awkward_logs_converge_or_are_found_to_be_separated() {
+    let slopes = Slopes::Marginal;
+    let counts = [
+        unfinished(Logistic::new(slopes), Log, 2),
+        unfinished(Multinomial::new(3, slopes), Log, 3),
+        unfinished(Gaussian::new(slopes), Log, 0),
+        unfinished(Gaussian::new(slopes), Energy, 0),
+        unfinished(Logistic::new(slopes), Brier, 2),
+        unfinished(Multinomial::new(3, slopes), Brier, 3),
+    ];
+    assert_eq!(counts, [0; 6]);
 }
