@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 
 use super::plan::Plan;
-use super::spelling::{Twins, first_place, twins};
+use super::spelling::{Twins, first_place, fold, twins};
 use super::{Error, MAX_LEVELS};
 use crate::table::{BLANK, Chunk, is_missing};
+
+/// What spreadsheets call the row that sums up a table.
+const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 /// Turns the action column into ids.
 ///
@@ -54,6 +57,7 @@ impl<'a> Actions<'a> {
         {
             if !self.plan.options.exact_labels {
                 self.twins.check(chunk, column, name)?;
+                refuse_totals(chunk, column, name, names.len())?;
             }
             names.extend_from_slice(&labels[names.len()..]);
             return Ok(Cow::Borrowed(ids));
@@ -117,5 +121,26 @@ impl<'a> Actions<'a> {
         // Reports use the log's own spelling, since a header may have been through a change of case.
         names[action].clone_from(label);
         Ok(action as u32)
+    }
+}
+
+/// Refuses a last row that sums up the others: its action is `Total`, and no earlier row's is.
+fn refuse_totals(chunk: &Chunk, column: usize, name: &str, known: usize) -> Result<(), Error> {
+    let Some((&last, earlier)) = chunk.ids(column).split_last() else {
+        return Ok(());
+    };
+    match chunk.labels(column).get(last as usize) {
+        Some(label)
+            if TOTALS.contains(&&*fold(label))
+                && last as usize >= known
+                && !earlier.contains(&last) =>
+        {
+            Err(Error::Totals {
+                place: chunk.place(earlier.len()),
+                column: name.to_owned(),
+                value: label.clone(),
+            })
+        }
+        _ => Ok(()),
     }
 }

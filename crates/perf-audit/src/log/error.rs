@@ -162,4 +162,14 @@ pub enum Error {
     },
     #[error("{place}: the counts add up to more than the limit of {MAX_ROWS} rows")]
     TooManyRows { place: Place },
+    #[error(
+        "{place}, column {}: {} looks like a row of totals; delete it, or pass --exact-labels if it is an action",
+        quote(column),
+        quote(value)
+    )]
+    Totals {
+        place: Place,
+        column: String,
+        value: String,
+    },
 }

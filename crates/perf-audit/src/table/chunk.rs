@@ -4,7 +4,7 @@ use arrow_array::{ArrayRef, BinaryArray, Float64Array};
 
 use super::Place;
 use super::error::Fault;
-use super::labels::{Dictionary, Spellings};
+use super::labels::Spellings;
 use super::part::Part;
 
 /// A column to read, and how.
@@ -75,8 +75,7 @@ pub struct Chunk<'a> {
     pub(super) piece: &'a Piece,
     /// The number of the piece's first line or row.
     pub(super) start: u64,
-    pub(super) ids: &'a [Vec<u32>],
-    pub(super) dictionaries: &'a [Dictionary],
+    pub(super) labels: &'a [Vec<String>],
 }
 
 impl<'a> Chunk<'a> {
@@ -101,12 +100,15 @@ impl<'a> Chunk<'a> {
     /// The values of a [`Column::label`]: positions in [`labels`](Self::labels), or
     /// [`BLANK`](super::BLANK). Empty for a column of numbers.
     pub fn ids(&self, column: usize) -> &'a [u32] {
-        &self.ids[column]
+        match &self.piece.columns[column] {
+            Values::Ids(ids) => &ids[..self.len()],
+            _ => &[],
+        }
     }
 
     /// The labels of a column so far, in order of first appearance. The list only grows.
     pub fn labels(&self, column: usize) -> &'a [String] {
-        &self.dictionaries[column].labels
+        &self.labels[column]
     }
 
     /// Where a row is in its source.
@@ -127,7 +129,7 @@ impl<'a> Chunk<'a> {
     }
 }
 
-/// A chunk as a decoding thread makes it, before it has ids or a place in the file.
+/// A chunk as a decoding thread makes it, before it has a place in the file.
 #[derive(Default)]
 pub(super) struct Piece {
     pub rows: usize,
@@ -155,6 +157,8 @@ pub(super) enum Values {
     Spellings(Spellings),
     /// Labels that are quicker to look up as they are: integers, or keys into a dictionary.
     Coded(ArrayRef),
+    /// What either kind of label becomes once it is in sequence.
+    Ids(Vec<u32>),
     Verbatim(BinaryArray),
     /// A verbatim column that this source lacks.
     Absent,

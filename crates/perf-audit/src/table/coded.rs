@@ -6,7 +6,7 @@ use arrow_array::{Array, ArrayRef};
 use foldhash::HashMap;
 
 use super::error::Flaw;
-use super::labels::{BLANK, Dictionary, UNSEEN};
+use super::labels::{BLANK, Dictionary, Spellings, UNSEEN};
 
 /// Integers from 0 up to this index a table; the others are hashed.
 const MOST_INDEXED: i64 = 1 << 22;
@@ -24,18 +24,13 @@ pub(super) struct Codes {
 type Lookup = Result<u32, (Vec<u8>, Flaw)>;
 
 impl Codes {
-    /// Appends the id of each value, up to the first that is not a valid label.
+    /// Fills `ids` with the id of each value, up to the first that is not a valid label.
     pub fn extend(
         &mut self,
         array: &ArrayRef,
         dictionary: &mut Dictionary,
         ids: &mut Vec<u32>,
     ) -> Result<(), (Vec<u8>, Flaw)> {
-        let mut id = |text: &str| {
-            dictionary
-                .id(text.as_bytes())
-                .map_err(|flaw| (text.into(), flaw))
-        };
         if let Some(integers) = array.as_primitive_opt::<Int64Type>() {
             let large = &mut self.large;
             translate(
@@ -47,7 +42,7 @@ impl Codes {
                     if let Some(&known) = large.get(&code) {
                         return Ok(known);
                     }
-                    let id = id(&code.to_string())?;
+                    let id = id(dictionary, &code.to_string())?;
                     if (0..MOST_INDEXED).contains(&code) {
                         small.resize(small.len().max(code as usize + 1), UNSEEN);
                         small[code as usize] = id;
@@ -58,7 +53,7 @@ impl Codes {
                 },
             )
         } else if let Some(keyed) = array.as_dictionary_opt::<Int32Type>() {
-            let entries = keyed.values();
+            let (entries, entry) = (keyed.values(), entry_reader(keyed.values()));
             if !self
                 .entries
                 .as_ref()
@@ -66,9 +61,12 @@ impl Codes {
             {
                 self.entries = Some(entries.clone());
                 self.by_key.clear();
-                self.by_key.resize(entries.len(), UNSEEN);
+
+                let mut spellings = Spellings::with_capacity(entries.len());
+                (0..entries.len()).for_each(|key| spellings.push(entry(key).as_bytes()));
+                dictionary.extend_known(&spellings, &mut self.by_key);
             }
-            let entry = entry_reader(entries);
+
             translate(
                 array,
                 keyed.keys().values(),
@@ -78,18 +76,24 @@ impl Codes {
                     let slot = by_key
                         .get_mut(key as usize)
                         .ok_or((Vec::new(), Flaw::NotText))?;
-                    *slot = id(entry(key as usize))?;
+                    *slot = id(dictionary, entry(key as usize))?;
                     Ok(*slot)
                 },
             )
         } else {
             let truths: Vec<u8> = array.as_boolean().values().iter().map(u8::from).collect();
             translate(array, &truths, &mut vec![UNSEEN; 2], ids, |truth, known| {
-                known[truth as usize] = id(["false", "true"][truth as usize])?;
+                known[truth as usize] = id(dictionary, ["false", "true"][truth as usize])?;
                 Ok(known[truth as usize])
             })
         }
     }
+}
+
+fn id(dictionary: &mut Dictionary, label: &str) -> Lookup {
+    dictionary
+        .id(label.as_bytes())
+        .map_err(|flaw| (label.into(), flaw))
 }
 
 /// Looks each code up in `known`, and asks `learn` about those that are not there.

@@ -1,6 +1,7 @@
 //! Labels as dense ids, in order of first appearance.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use foldhash::HashMap;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
@@ -19,7 +20,9 @@ pub(super) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// The labels of one column so far. Each spelling is cleaned once, when it is first seen.
 pub(super) struct Dictionary {
-    pub labels: Vec<String>,
+    /// Those that have not been handed on yet.
+    pub new_labels: Vec<String>,
+    count: u32,
     by_byte: [u32; 256],
     short: HashMap<Key, u32>,
     long: HashMap<Box<[u8]>, u32>,
@@ -28,7 +31,8 @@ pub(super) struct Dictionary {
 impl Default for Dictionary {
     fn default() -> Self {
         Self {
-            labels: Vec::new(),
+            new_labels: Vec::new(),
+            count: 0,
             by_byte: [UNSEEN; 256],
             short: HashMap::default(),
             long: HashMap::default(),
@@ -42,38 +46,49 @@ impl Dictionary {
     pub fn id(&mut self, spelling: &[u8]) -> Result<u32, Flaw> {
         let known = match Key::pack(spelling) {
             Some(key) => self.find(key),
-            None => self.long.get(spelling).copied(),
+            None => self.long.get(spelling).map_or(UNSEEN, |&id| id),
         };
-        known.map_or_else(|| self.add(spelling), Ok)
+        if known == UNSEEN {
+            self.add(spelling)
+        } else {
+            Ok(known)
+        }
     }
 
-    /// Appends the id of each of `spellings`, up to the first that is not a valid label.
+    /// Fills `ids` with the id of each of `spellings`, up to the first that is not a valid label.
     pub fn extend(
         &mut self,
         spellings: &Spellings,
         ids: &mut Vec<u32>,
     ) -> Result<(), (Vec<u8>, Flaw)> {
-        ids.reserve(spellings.keys.len());
-        for &key in &spellings.keys {
-            ids.push(match self.find(key) {
-                Some(id) => id,
-                None => {
-                    let bytes = key.bytes();
-                    let spelling = spellings.resolve(key, &bytes);
-                    self.id(spelling)
-                        .map_err(|flaw| (spelling.to_vec(), flaw))?
-                }
-            });
+        self.extend_known(spellings, ids);
+        if !ids.contains(&UNSEEN) {
+            return Ok(());
+        }
+        for (row, &key) in spellings.keys.iter().enumerate() {
+            if ids[row] == UNSEEN {
+                let bytes = key.bytes();
+                let spelling = spellings.resolve(key, &bytes);
+                let id = self.id(spelling).inspect_err(|_| ids.truncate(row));
+                ids[row] = id.map_err(|flaw| (spelling.to_vec(), flaw))?;
+            }
         }
         Ok(())
     }
 
-    #[inline]
-    fn find(&self, key: Key) -> Option<u32> {
+    /// Fills `ids` where a short spelling has been seen, and with [`UNSEEN`] elsewhere.
+    ///
+    /// A loop that only reads lets the processor wait for several lookups at once.
+    pub fn extend_known(&self, spellings: &Spellings, ids: &mut Vec<u32>) {
+        ids.extend(spellings.keys.iter().map(|&key| self.find(key)));
+    }
+
+    #[inline(always)]
+    fn find(&self, key: Key) -> u32 {
         match key.length() {
-            1 => Some(self.by_byte[usize::from(key.low as u8)]).filter(|&id| id != UNSEEN),
-            Key::ELSEWHERE => None,
-            _ => self.short.get(&key).copied(),
+            1 => self.by_byte[usize::from(key.low as u8)],
+            Key::ELSEWHERE => UNSEEN,
+            _ => self.short.get(&key).map_or(UNSEEN, |&id| id),
         }
     }
 
@@ -88,11 +103,12 @@ impl Dictionary {
             BLANK
         } else if label != text {
             self.id(label.as_bytes())?
-        } else if self.labels.len() == MAX_LABELS {
+        } else if self.count as usize == MAX_LABELS {
             return Err(Flaw::TooManyLabels);
         } else {
-            self.labels.push(label.into_owned());
-            self.labels.len() as u32 - 1
+            self.new_labels.push(label.into_owned());
+            self.count += 1;
+            self.count - 1
         };
         match (spelling, Key::pack(spelling)) {
             (&[byte], _) => self.by_byte[usize::from(byte)] = id,
@@ -148,7 +164,7 @@ impl Spellings {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, spelling: &[u8]) {
         let key = Key::pack(spelling).unwrap_or_else(|| {
             let low = self.long.len() as u64;
@@ -170,10 +186,18 @@ impl Spellings {
 }
 
 /// Up to 15 bytes, with their number in the last, so that most labels hash and compare as integers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(Rust, packed(4))]
 struct Key {
     low: u64,
     high: u64,
+}
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u128(u128::from_le_bytes(self.bytes()));
+    }
 }
 
 impl Key {
@@ -181,10 +205,12 @@ impl Key {
     const ELSEWHERE: u8 = u8::MAX;
 
     /// Uses overlapping loads, because a copy of unknown length costs more than the lookup.
-    #[inline]
+    #[inline(always)]
     fn pack(bytes: &[u8]) -> Option<Self> {
         let length = bytes.len();
-        let (low, high) = if length < 4 {
+        let (low, high) = if let [byte] = *bytes {
+            (byte.into(), 0)
+        } else if length < 4 {
             let byte = |at: usize| bytes.get(at).map_or(0, |&byte| u64::from(byte) << (8 * at));
             (byte(0) | byte(1) | byte(2), 0)
         } else if length < 8 {
@@ -232,7 +258,7 @@ mod tests {
             .for_each(|label| spellings.push(label.as_bytes()));
         let (mut dictionary, mut ids) = (Dictionary::default(), Vec::new());
         dictionary.extend(&spellings, &mut ids).unwrap();
-        assert_eq!(dictionary.labels, labels);
+        assert_eq!(dictionary.new_labels, labels);
         assert!(ids.into_iter().eq((0..26).chain(0..26)));
     }
 

@@ -41,6 +41,7 @@ mod origin;
 mod parquet;
 mod part;
 mod read;
+mod sequence;
 mod write;
 
 pub use chunk::{Chunk, Column, ColumnKind};

@@ -56,11 +56,16 @@ impl Notation {
     }
 
     /// The value of a number that needs no interpreting, which nearly all are.
-    #[inline]
+    #[inline(always)]
     pub fn quick(self, bytes: &[u8]) -> Option<f64> {
-        if !self.comma {
-            return usual(bytes);
+        if self.comma {
+            self.quick_with_comma(bytes)
+        } else {
+            usual(bytes)
         }
+    }
+
+    fn quick_with_comma(self, bytes: &[u8]) -> Option<f64> {
         let mut copy = [0; 32];
         let copy = copy.get_mut(..bytes.len())?;
         for (to, &byte) in copy.iter_mut().zip(bytes) {

@@ -1,11 +1,8 @@
-//! The one thread that sees every piece in order, and gives it ids and a place.
+//! Reading a table: jobs on many threads, and their pieces given a place and handed on in order.
 
-use super::chunk::{Piece, Values};
-use super::coded::Codes;
-use super::error::Fault;
-use super::jobs::{self, Finished, Job};
-use super::labels::Dictionary;
+use super::jobs::{self, Job};
 use super::part::{Format, Part};
+use super::sequence::{Sequenced, Sequencer};
 use super::{Chunk, Column, Error, Position, Table, ordered};
 
 /// What is known once a table has been read.
@@ -53,42 +50,26 @@ impl Table {
         let jobs = (self.parts.iter().zip(positions).enumerate()).flat_map(
             |(source, (part, positions))| jobs::of_part(source, part, columns, positions),
         );
-        let mut reader = Reader::new(self, columns);
+        let (mut sequencer, mut reader) = (Sequencer::new(columns), Reader::new(self, columns));
         ordered::run(
             jobs,
             |job| jobs::or_error(job.and_then(Job::run)),
-            |output| {
-                let (source, finished) = output?;
-                reader.take(source, finished, consume)
-            },
+            |output| output.map(|output| sequencer.take(output)),
+            |sequenced| reader.take(sequenced?, consume),
         )?;
         reader.report(Some(1.0), true)?;
-        Ok(Totals {
-            rows: reader.rows,
-            repeated_headers: reader.repeated_headers,
-            labels: reader
-                .dictionaries
-                .into_iter()
-                .map(|dictionary| dictionary.labels)
-                .collect(),
-        })
+        Ok(reader.totals)
     }
 }
 
 struct Reader<'a> {
     table: &'a Table,
     columns: &'a [Column],
-    dictionaries: Vec<Dictionary>,
-    codes: Vec<Codes>,
-    ids: Vec<Vec<u32>>,
     /// For each source, the number of its next line or row.
     next: Vec<u64>,
-    /// The start of a CSV row that the last block left open.
-    open_row: Vec<u8>,
     /// The bytes before each source and after the last, if all are known.
     boundaries: Option<Vec<u64>>,
-    rows: u64,
-    repeated_headers: u64,
+    totals: Totals,
 }
 
 impl<'a> Reader<'a> {
@@ -97,38 +78,36 @@ impl<'a> Reader<'a> {
             ends.push(ends.last()? + part.size()?);
             Some(ends)
         });
+        let totals = Totals {
+            rows: 0,
+            repeated_headers: 0,
+            labels: vec![Vec::new(); columns.len()],
+        };
         Self {
             table,
             columns,
-            dictionaries: columns.iter().map(|_| Dictionary::default()).collect(),
-            codes: columns.iter().map(|_| Codes::default()).collect(),
-            ids: vec![Vec::new(); columns.len()],
             next: table.parts.iter().map(Part::start).collect(),
-            open_row: Vec::new(),
             boundaries,
-            rows: 0,
-            repeated_headers: 0,
+            totals,
         }
     }
 
     fn take(
         &mut self,
-        source: usize,
-        finished: Finished,
+        sequenced: Sequenced,
         consume: &mut dyn FnMut(&Chunk) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (mut piece, position) = match finished {
-            Finished::Piece(piece) => (piece, None),
-            Finished::Block(decoder, mut block, mut decoded) => {
-                if !self.open_row.is_empty() {
-                    block.text = [&self.open_row[..], &block.text].concat();
-                    decoded = decoder.decode(&block);
-                }
-                self.open_row = block.text[decoded.used..].to_vec();
-                (decoded.piece, Some(block.position))
-            }
-        };
-        self.assign_ids(&mut piece);
+        let Sequenced {
+            source,
+            piece,
+            new_labels,
+            position,
+        } = sequenced;
+        self.totals
+            .labels
+            .iter_mut()
+            .zip(new_labels)
+            .for_each(|(labels, new)| labels.extend(new));
         let (part, start) = (&self.table.parts[source], self.next[source]);
         if piece.rows > 0 {
             consume(&Chunk {
@@ -136,8 +115,7 @@ impl<'a> Reader<'a> {
                 source,
                 piece: &piece,
                 start,
-                ids: &self.ids,
-                dictionaries: &self.dictionaries,
+                labels: &self.totals.labels,
             })?;
         }
         if let Some(fault) = piece.fault {
@@ -146,29 +124,9 @@ impl<'a> Reader<'a> {
             }));
         }
         self.next[source] += piece.span;
-        self.rows += piece.rows as u64;
-        self.repeated_headers += piece.repeated_headers;
+        self.totals.rows += piece.rows as u64;
+        self.totals.repeated_headers += piece.repeated_headers;
         self.report(self.share(source, position), false)
-    }
-
-    /// Fills `ids`, and cuts the piece short at a value that is not a valid label.
-    fn assign_ids(&mut self, piece: &mut Piece) {
-        for column in 0..self.columns.len() {
-            let (dictionary, ids) = (&mut self.dictionaries[column], &mut self.ids[column]);
-            ids.clear();
-            let assigned = match &piece.columns[column] {
-                Values::Spellings(spellings) => dictionary.extend(spellings, ids),
-                Values::Coded(array) => self.codes[column].extend(array, dictionary, ids),
-                _ => Ok(()),
-            };
-            if let Err((value, flaw)) = assigned
-                && ids.len() < piece.rows
-            {
-                (piece.rows, piece.span) = (ids.len(), piece.offset(ids.len()));
-                piece.fault = Some(Fault::value(column, &value, flaw));
-            }
-        }
-        self.ids.iter_mut().for_each(|ids| ids.truncate(piece.rows));
     }
 
     fn share(&self, source: usize, position: Option<u64>) -> Option<f64> {
@@ -188,7 +146,7 @@ impl<'a> Reader<'a> {
 
     fn report(&self, share: Option<f64>, finished: bool) -> Result<(), Error> {
         let position = Position {
-            rows: self.rows,
+            rows: self.totals.rows,
             share,
             finished,
         };

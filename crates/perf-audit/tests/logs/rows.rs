@@ -1,6 +1,6 @@
 //! Labels, groups, counts and weights, and the accounting of every row.
 
-use perf_audit::log::{ActionRows, Error, Log, Options, Reason};
+use perf_audit::log::{ActionRows, Error, Kind, Log, Options, Reason};
 use perf_audit::table::{BLANK, Column, Input};
 
 use crate::support::*;
@@ -140,6 +140,25 @@ fn labels_stay_text_and_look_alikes_are_refused() {
             ..usual()
         },
         &["line 3", "\"g\""],
+    );
+}
+
+#[test]
+fn a_row_of_totals_is_not_an_action() {
+    let options = Options {
+        kind: Kind::Mean,
+        ..usual()
+    };
+    refuses(
+        "arm,y,f\na,1,2\nb,3,4\nTotal,4,6\n",
+        &options,
+        &["line 4", "row of totals"],
+    );
+    assert_eq!(
+        read("arm,y,f\ntotal,1,2\npartial,3,4\ntotal,4,6\n", &options)
+            .accounting
+            .used,
+        3
     );
 }
 

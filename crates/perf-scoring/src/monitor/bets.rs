@@ -55,7 +55,7 @@ pub(super) struct Bets {
     events: u64,
     expected: f64,
     /// The cell's share of the capital.
-    capital: f64,
+    pub capital: f64,
     /// The part of that which has been put into bets.
     staked: f64,
     /// For each tilt, what the stakes of all start times are now worth, were the whole capital on
@@ -103,12 +103,12 @@ impl Bets {
         self.expected += count as f64 * row.forecast;
     }
 
-    /// What the cell adds to the e-value.
-    pub fn gain(&self, is_counted: bool) -> f64 {
-        self.capital * (mean(self.worth(is_counted)) - self.staked)
+    /// What the cell adds to the e-value, if only `working` of its capital is in its bets.
+    pub fn gain(&self, is_counted: bool, working: f64) -> f64 {
+        working * mean(self.worth(is_counted)) - self.capital * self.staked
     }
 
-    pub fn evidence(&self, is_counted: bool) -> Evidence {
+    pub fn evidence(&self, gain: f64) -> Evidence {
         let best = |tilts: &[f64]| tilts.iter().copied().fold(f64::MIN, f64::max);
         let (on_events, against) = self.worth.split_at(TILTS.len() / 2);
         let direction = if best(on_events) > best(against) {
@@ -128,7 +128,7 @@ impl Bets {
             rows,
             events,
             expected,
-            gain: self.gain(is_counted),
+            gain,
             direction,
         }
     }

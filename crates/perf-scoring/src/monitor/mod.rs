@@ -112,6 +112,8 @@ struct Index {
     positions: HashMap<Cell, u32>,
     /// The cells so far of each kind.
     of_kind: [u64; KINDS],
+    /// The capital of the latest cell of each kind.
+    last_share: [f64; KINDS],
     /// From the finest cell of a row to the positions of all its cells.
     routes: HashMap<(u64, Bin, bool), Route>,
 }
@@ -144,8 +146,9 @@ impl Monitor {
     /// A monitor for [counts](Self::observe_count) of identical rows.
     ///
     /// Counting sorts rows by their outcome, and a run of events would look like a change. So all
-    /// its bets start with a cell's first row, which makes the order irrelevant and a late change
-    /// slower to show, and it raises an alarm only on a [`check`](Self::check).
+    /// its bets start with a cell's first row, and cells of a kind have equal shares. That makes
+    /// the order irrelevant and a late change slower to show. It raises an alarm only on a
+    /// [`check`](Self::check).
     ///
     /// ```
     /// use perf_scoring::monitor::{Monitor, Row};
@@ -258,11 +261,7 @@ impl Monitor {
     /// # Ok::<(), perf_scoring::Error>(())
     /// ```
     pub fn e_value(&self) -> f64 {
-        1.0 + self
-            .bets
-            .iter()
-            .map(|bets| bets.gain(self.is_counted))
-            .sum::<f64>()
+        1.0 + self.bets.iter().map(|bets| self.gain(bets)).sum::<f64>()
     }
 
     /// The cells whose bets have gained the most, in that order, and at most `most` of them.
@@ -270,13 +269,13 @@ impl Monitor {
         let mut gains: Vec<(f64, &Bets)> = self
             .bets
             .iter()
-            .map(|bets| (bets.gain(self.is_counted), bets))
+            .map(|bets| (self.gain(bets), bets))
             .collect();
         gains.sort_by(|one, other| other.0.total_cmp(&one.0));
         gains
             .iter()
             .take(most)
-            .map(|(_, bets)| bets.evidence(self.is_counted))
+            .map(|(gain, bets)| bets.evidence(*gain))
             .collect()
     }
 
@@ -302,7 +301,18 @@ impl Monitor {
 
     /// Every cell so far, in order of first appearance. The first is that of all rows.
     pub fn cells(&self) -> impl Iterator<Item = Evidence> {
-        self.bets.iter().map(|bets| bets.evidence(self.is_counted))
+        self.bets.iter().map(|bets| bets.evidence(self.gain(bets)))
+    }
+
+    fn gain(&self, bets: &Bets) -> f64 {
+        // With counts even the order of the cells can depend on outcomes. The last cell's share is
+        // no more than any cell would have had in any order, so giving all that one is safe.
+        let working = if self.is_counted {
+            self.index.last_share[bets.cell.kind()]
+        } else {
+            bets.capital
+        };
+        bets.gain(self.is_counted, working)
     }
 
     #[inline]
@@ -352,7 +362,9 @@ impl Monitor {
             *position = *self.index.positions.entry(cell).or_insert_with(|| {
                 let seen = &mut self.index.of_kind[cell.kind()];
                 *seen += 1;
-                self.bets.push(Bets::new(cell, kind_share * share(*seen)));
+                let capital = kind_share * share(*seen);
+                self.index.last_share[cell.kind()] = capital;
+                self.bets.push(Bets::new(cell, capital));
                 self.bets.len() as u32 - 1
             });
         }

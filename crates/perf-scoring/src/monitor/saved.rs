@@ -51,6 +51,7 @@ impl TryFrom<Saved> for Monitor {
                 "that of a distinct cell with possible bets",
             )?;
             monitor.index.of_kind[bets.cell.kind()] += 1;
+            monitor.index.last_share[bets.cell.kind()] = bets.capital;
         }
         Ok(monitor)
     }

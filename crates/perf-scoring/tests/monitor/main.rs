@@ -110,9 +110,8 @@ fn the_mean_e_value_is_one_even_if_forecasts_and_actions_follow_past_outcomes() 
         };
         forecast * branch(true) + (1.0 - forecast) * branch(false)
     }
-    for monitor in [Monitor::new(0.05), Monitor::for_counts(0.05)] {
-        assert!((mean(&monitor.unwrap(), 0, 11) - 1.0).abs() < 1e-13);
-    }
+    assert!((mean(&Monitor::new(0.05).unwrap(), 0, 11) - 1.0).abs() < 1e-13);
+    assert!(mean(&Monitor::for_counts(0.05).unwrap(), 0, 11) <= 1.0);
 }
 
 /// The row of the alarm in each of `runs` seeded runs. `step` gives action, forecast and truth,
@@ -223,6 +222,19 @@ fn counts_raise_an_alarm_only_when_their_totals_are_off() {
             .unwrap();
         assert_eq!(monitor.check().is_some(), is_off);
     }
+}
+
+#[test]
+fn sorting_counts_by_outcome_changes_nothing() {
+    let mut rows = random_rows(300, 0.15);
+    let e_value = |rows: &[Row]| {
+        let mut monitor = Monitor::for_counts(0.05).unwrap();
+        rows.iter().for_each(|&row| monitor.observe(row).unwrap());
+        monitor.e_value()
+    };
+    let in_time_order = e_value(&rows);
+    rows.sort_by_key(|row| (!row.event, row.action));
+    assert!(in_time_order > 20.0 && (e_value(&rows) / in_time_order - 1.0).abs() < 1e-12);
 }
 
 #[test]

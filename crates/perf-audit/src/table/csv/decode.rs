@@ -5,16 +5,17 @@
 //! anything else in it goes through `csv_core`, which also finds the line of a fault.
 
 use std::borrow::Cow;
+use std::ops::Deref;
 
 use arrow_array::builder::BinaryBuilder;
-use memchr::memchr_iter;
-use simd_csv::ZeroCopyReaderBuilder;
+use memchr::{memchr, memchr_iter};
+use simd_csv::{ZeroCopyByteRecord, ZeroCopyReaderBuilder};
 
 use super::records::{Record, Records, line_breaks};
 use super::{Block, CsvFile};
 use crate::table::chunk::{Decoding, Piece, Values};
 use crate::table::error::Fault;
-use crate::table::labels::{Spellings, clean};
+use crate::table::labels::{Spellings, trim};
 use crate::table::number::Notation;
 use crate::table::{Column, Error, MAX_ROW_BYTES, header};
 
@@ -32,6 +33,8 @@ pub struct Decoder<'a> {
     named: usize,
     /// The fields in the first row, if it only adds blanks to the header, else in the header.
     width: usize,
+    /// The header's last byte, in lower case.
+    header_ending: Option<u8>,
 }
 
 /// A block's columns, on the assumption that it starts with a row.
@@ -83,6 +86,12 @@ impl<'a> Decoder<'a> {
         let width = width
             .filter(|&width| width >= named)
             .unwrap_or(header.len());
+        let header_ending = header
+            .concat()
+            .trim_end_matches('"')
+            .to_ascii_lowercase()
+            .bytes()
+            .last();
         Ok(Self {
             header,
             columns,
@@ -91,6 +100,7 @@ impl<'a> Decoder<'a> {
             notation,
             named,
             width,
+            header_ending,
         })
     }
 
@@ -128,33 +138,38 @@ impl<'a> Decoder<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text);
-        let witness = self.positions.iter().flatten().next().copied().unwrap_or(0);
-        let witness_name = self.header[witness].as_bytes();
-        while let Some(record) = reader.read_byte_record().ok()? {
-            if record.len() != self.width {
+        let has_quotes = memchr(b'"', text).is_some();
+        // A record is borrowed where it lies: moving it stalls on the stores that have just made it.
+        // The text is in memory, so there is no error, and the count of rows would show one.
+        while let Ok(Some(record)) = &reader.read_byte_record() {
+            if record.len() != self.width || self.is_no_row(record) {
                 return None;
             }
-            // One field shows whether a row could be empty or a repeat of the header.
-            let value = record.unquote(witness)?.trim_ascii();
-            let is_blank = |field: &[u8]| field.trim_ascii().is_empty();
-            if (value.is_empty() && record.unquoted_iter().all(is_blank))
-                || (value.len() >= witness_name.len()
-                    && value.last().map(u8::to_ascii_lowercase)
-                        == witness_name.last().map(u8::to_ascii_lowercase)
-                    && self.is_header(record.unquoted_iter()))
-            {
-                return None;
-            }
-            let field = |position| match &record[position] {
-                [b'"', ..] => record.unescape(position).unwrap_or_default(),
-                plain => Cow::Borrowed(plain),
+            let pushed = match has_quotes {
+                true => builder.push(self.notation, |position| unescaped(record, position)),
+                false => builder.push(self.notation, |position| {
+                    record.get(position).unwrap_or_default()
+                }),
             };
-            builder.push(self.notation, field).ok()?;
+            pushed.ok()?;
         }
         (builder.rows == lines).then(|| Piece {
             span: lines as u64,
             ..builder.finish()
         })
+    }
+
+    /// Whether a row is empty or repeats the header. Its last byte nearly always shows that it is not.
+    #[inline]
+    fn is_no_row(&self, record: &ZeroCopyByteRecord) -> bool {
+        let is_padding = |byte: u8| byte == self.delimiter || byte <= b' ' || byte == b'"';
+        match record.as_slice().iter().rfind(|&&byte| !is_padding(byte)) {
+            None => true,
+            Some(last) => {
+                (Some(last.to_ascii_lowercase()) == self.header_ending || !last.is_ascii())
+                    && self.is_header(record.unquoted_iter())
+            }
+        }
     }
 
     fn decode_any(&self, text: &[u8]) -> Decoded {
@@ -169,7 +184,7 @@ impl<'a> Decoder<'a> {
                 repeated_headers += 1;
                 continue;
             }
-            let field = |position| Cow::Borrowed(record.get(position).unwrap_or_default());
+            let field = |position| record.get(position).unwrap_or_default();
             if let Err(fault) = self
                 .check_shape(&record)
                 .and_then(|()| builder.push(self.notation, field))
@@ -217,8 +232,18 @@ impl<'a> Decoder<'a> {
         self.header[..self.named].iter().all(|name| {
             fields
                 .next()
-                .is_some_and(|field| header::alike(&clean(&String::from_utf8_lossy(field)), name))
+                .is_some_and(|field| header::alike(trim(&String::from_utf8_lossy(field)), name))
         })
+    }
+}
+
+#[inline(always)]
+fn unescaped<'r>(record: &'r ZeroCopyByteRecord, position: usize) -> Cow<'r, [u8]> {
+    match record.get(position).unwrap_or_default() {
+        // Looking at a short field byte by byte is quicker than the library's search.
+        [b'"', inner @ .., b'"'] if inner.iter().all(|&byte| byte != b'"') => Cow::Borrowed(inner),
+        [b'"', ..] => record.unescape(position).unwrap_or_default(),
+        plain => Cow::Borrowed(plain),
     }
 }
 
@@ -267,11 +292,11 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline]
-    fn push<'f>(
+    #[inline(always)]
+    fn push<F: Deref<Target = [u8]>>(
         &mut self,
         notation: Notation,
-        field: impl Fn(usize) -> Cow<'f, [u8]>,
+        field: impl Fn(usize) -> F,
     ) -> Result<(), Fault> {
         for (slot, missing, values) in &mut self.numbers {
             let text = field(slot.position);
@@ -286,7 +311,7 @@ impl<'a> Builder<'a> {
             spellings.push(&field(slot.position));
         }
         for (slot, cells) in &mut self.verbatim {
-            cells.append_value(field(slot.position));
+            cells.append_value(&*field(slot.position));
         }
         self.rows += 1;
         Ok(())
