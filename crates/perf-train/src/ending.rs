@@ -6,6 +6,8 @@ use crate::retraining::distance;
 
 /// Distances up to so many times the sampling noise count as none.
 const NOISE_MULTIPLE: f64 = 3.0;
+/// No coordinate is taken to have less than this share of the typical one's noise.
+const LEAST_NOISE_SHARE: f64 = 0.1;
 /// The fewest rounds on which a noisy loop is judged.
 const FEWEST_NOISY_ROUNDS: usize = 6;
 /// So many steps in a row must lead outwards, none shorter than the last, to be divergence.
@@ -36,8 +38,8 @@ pub enum Ending {
 /// The forecasts of each round, as points.
 pub(crate) struct Path {
     points: Vec<Vec<f64>>,
-    /// For each point, its distance from a twin that was trained on another draw.
-    noise: Vec<f64>,
+    /// For each point, its difference from a twin that was trained on another draw, if there is one.
+    twins: Vec<Vec<f64>>,
     tolerance: f64,
 }
 
@@ -45,16 +47,22 @@ impl Path {
     pub fn new(start: Vec<f64>, tolerance: f64) -> Self {
         Self {
             points: vec![start],
-            noise: vec![0.0],
+            twins: vec![Vec::new()],
             tolerance,
         }
     }
 
-    /// Adds a point, and returns the length of the step to it.
-    pub fn push(&mut self, point: Vec<f64>, noise: f64) -> f64 {
+    /// Adds a point, and returns its distances from the last and from its twin.
+    pub fn push(&mut self, point: Vec<f64>, twin: Option<Vec<f64>>) -> (f64, f64) {
+        self.twins.push(
+            point
+                .iter()
+                .zip(twin.unwrap_or_default())
+                .map(|(own, twin)| own - twin)
+                .collect(),
+        );
         self.points.push(point);
-        self.noise.push(noise);
-        self.gap(self.last(), 1)
+        (self.gap(self.last(), 1), size(&self.twins[self.last()]))
     }
 
     /// The ending of a loop without noise, if it is already certain. A repeat proves a cycle only
@@ -90,47 +98,106 @@ impl Path {
 
     /// The ending, once the rounds have run out.
     pub fn ending(&self, random: bool) -> Ending {
-        let last = self.last();
-        // The first half is left for the loop to forget its start.
-        let first = last / 2;
-        let noise = root_mean_square(self.noise[first + 1..].iter().copied());
-        let allowed = NOISE_MULTIPLE * noise + self.absolute_tolerance();
-        if self.leads_outwards(allowed) {
+        if self.leads_outwards(self.allowed()) {
             return Ending::Diverging;
         }
-        if !random || last < FEWEST_NOISY_ROUNDS {
+        if !random || self.last() < FEWEST_NOISY_ROUNDS {
             return Ending::OutOfRounds;
         }
-        let typical_gap =
-            |lag: usize| root_mean_square((first + lag..=last).map(|round| self.gap(round, lag)));
-        let repeats = |&period: &usize| {
-            // Steps within the noise must not add up to more than a random walk would.
-            let laps = (last - first) / period;
-            typical_gap(period) <= allowed
-                && self.gap(last, laps * period) <= allowed * (laps as f64).sqrt()
-        };
-        match (1..=(last - first).div_ceil(2)).find(repeats) {
-            Some(1) => {
-                let allowed = allowed.max(NOISE_MULTIPLE * typical_gap(1));
-                let has_arrived = |&round: &usize| {
-                    let gaps = (first..=last)
-                        .map(|later| distance(&self.points[round], &self.points[later]));
-                    root_mean_square(gaps) <= allowed.max(NOISE_MULTIPLE * self.noise[round])
-                };
-                Ending::Stable {
-                    after: (0..first)
-                        .rev()
-                        .take_while(has_arrived)
-                        .last()
-                        .unwrap_or(first),
-                }
-            }
+        let even = self.with_even_noise();
+        match even.period() {
+            Some(1) => Ending::Stable {
+                after: self.arrival(),
+            },
             // A swing that is barely above the noise may be chance.
-            Some(period) if typical_gap(1) > 2.0 * typical_gap(period) => {
+            Some(period) if even.typical_gap(1) > 2.0 * even.typical_gap(period) => {
                 Ending::Cycling { period }
             }
             _ => Ending::OutOfRounds,
         }
+    }
+
+    /// The path with each coordinate in units of its own noise, so that a seldom-taken action does
+    /// not hide the movement of the others.
+    fn with_even_noise(&self) -> Self {
+        let (twins, size) = (&self.twins[self.first() + 1..], self.points[0].len());
+        let least = LEAST_NOISE_SHARE * self.noise() / (size as f64).sqrt();
+        let scale = |index: usize| match root_mean_square(
+            twins.iter().filter_map(|twin| twin.get(index).copied()),
+        ) {
+            _ if least == 0.0 => 1.0,
+            noise => least / noise.max(least),
+        };
+        let scales: Vec<f64> = (0..size).map(scale).collect();
+        let scaled = |points: &[Vec<f64>]| {
+            let one = |point: &Vec<f64>| {
+                point
+                    .iter()
+                    .zip(&scales)
+                    .map(|(value, scale)| value * scale)
+                    .collect()
+            };
+            points.iter().map(one).collect()
+        };
+        Self {
+            points: scaled(&self.points),
+            twins: scaled(&self.twins),
+            tolerance: self.tolerance,
+        }
+    }
+
+    /// The least lag at which the path repeats within its noise.
+    fn period(&self) -> Option<usize> {
+        let (span, allowed) = (self.last() - self.first(), self.allowed());
+        (1..=span.div_ceil(2)).find(|&period| {
+            // Steps within the noise must not add up to more than a random walk would.
+            let laps = span / period;
+            self.typical_gap(period) <= allowed
+                && self.gap(self.last(), laps * period) <= allowed * (laps as f64).sqrt()
+        })
+    }
+
+    /// The first round from which a stable path stays where it ends up.
+    fn arrival(&self) -> usize {
+        let tail = &self.points[self.first()..];
+        let mean = |index: usize| {
+            tail.iter()
+                .filter_map(|point| point.get(index))
+                .sum::<f64>()
+                / tail.len() as f64
+        };
+        let centre: Vec<f64> = (0..tail[0].len()).map(mean).collect();
+        let spread = self.noise().max(self.typical_gap(1));
+        let has_arrived = |&round: &usize| {
+            // The start was not drawn from a sample, so it gets less of the benefit of the doubt.
+            let allowed = match round {
+                0 => spread / 2.0,
+                _ => NOISE_MULTIPLE * spread.max(size(&self.twins[round])),
+            };
+            distance(&self.points[round], &centre) <= allowed + self.absolute_tolerance()
+        };
+        (0..self.first())
+            .rev()
+            .take_while(has_arrived)
+            .last()
+            .unwrap_or(self.first())
+    }
+
+    /// The first round that is judged. Those before are left for the loop to forget its start.
+    fn first(&self) -> usize {
+        self.last() / 2
+    }
+
+    fn noise(&self) -> f64 {
+        root_mean_square(self.twins[self.first() + 1..].iter().map(|twin| size(twin)))
+    }
+
+    fn allowed(&self) -> f64 {
+        NOISE_MULTIPLE * self.noise() + self.absolute_tolerance()
+    }
+
+    fn typical_gap(&self, lag: usize) -> f64 {
+        root_mean_square((self.first() + lag..=self.last()).map(|round| self.gap(round, lag)))
     }
 
     fn leads_outwards(&self, least_step: f64) -> bool {

@@ -178,14 +178,14 @@ impl<'a, R> Retraining<'a, R> {
             let (update, pooled) =
                 self.learn(learner, &predictor, earlier.as_ref(), deployment.data())?;
             let point = probe.locate(&update.predictor)?;
-            let mut noise = 0.0;
+            let mut twin_point = None;
             if random {
                 let second_draw = environment.deploy(&predictor, rng)?;
                 let (twin, _) =
                     self.learn(learner, &predictor, earlier.as_ref(), second_draw.data())?;
-                noise = distance(&point, &probe.locate(&twin.predictor)?);
+                twin_point = Some(probe.locate(&twin.predictor)?);
             }
-            let step = path.push(point, noise);
+            let (step, noise) = path.push(point, twin_point);
             let (unidentified, converged) = (update.unidentified, update.converged);
             rounds.push(Round {
                 unidentified,
@@ -291,6 +291,7 @@ impl Probe {
     /// The forecasts as one point, scaled so that distances are root mean squares.
     fn locate<P: Predictor>(&self, predictor: &P) -> Result<Vec<f64>> {
         let laws = predictor.forecast(self.0.view())?;
+        Input::unless_length("rows forecast", laws.nrows(), self.0.nrows())?;
         let scale = (laws.len() as f64).sqrt().recip();
         Ok(laws
             .iter()

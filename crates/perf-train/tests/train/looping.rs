@@ -287,3 +287,30 @@ fn the_estimated_divergence_is_unbiased() {
             .unwrap();
     assert_close(&[estimate], &[forecast.divergence(&truth).unwrap()], 0.006);
 }
+
+#[test]
+fn a_noisy_rare_action_does_not_hide_a_small_cycle_of_a_common_one() {
+    let respond = |action: usize, forecast: &Conditional<Bernoulli>| {
+        Bernoulli::new(
+            [
+                if forecast.laws()[0].p() > 0.5 {
+                    0.45
+                } else {
+                    0.55
+                },
+                0.5,
+            ][action],
+        )
+    };
+    let world = Population::of(Model::new(
+        |_: &Conditional<Bernoulli>| vec![0.995, 0.005],
+        respond,
+    ))
+    .sampled(5000);
+    let cycling = endings(
+        &world,
+        &member(&Rates::binary(), &[0.5, 0.5]),
+        Ending::Cycling { period: 2 },
+    );
+    assert!(cycling >= 95, "{cycling}");
+}
