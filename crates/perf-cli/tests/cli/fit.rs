@@ -1,1 +1,318 @@
-//! `performative fit`, run as a user runs it.
+//! `performative fit`.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const TRIAL: &str = "crates/perf-cli/examples/reminders.csv --action reminded --outcome missed";
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: f64, wanted: f64) {
+    assert!((found - wanted).abs() < 1e-8, "{found} is not {wanted}");
+}
+
+/// The cells of a column of a written file, with NaN for a blank.
+fn column(sandbox: &Sandbox, file: &str, name: &str) -> Vec<f64> {
+    let text = sandbox.read(file);
+    let mut lines = text.lines().map(|line| line.split(','));
+    let position = lines
+        .next()
+        .unwrap()
+        .position(|header| header == name)
+        .unwrap();
+    lines
+        .map(|mut cells| cells.nth(position).unwrap().parse().unwrap_or(f64::NAN))
+        .collect()
+}
+
+/// A sandbox with log.csv, in which each line is repeated so many times.
+fn with_log(header: &str, lines: &[(&str, usize)]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let body: String = lines
+        .iter()
+        .map(|(line, times)| format!("{line}\n").repeat(*times))
+        .collect();
+    sandbox.write("log.csv", format!("{header}\n{body}"));
+    sandbox
+}
+
+/// From scikit-learn, fitted to each action's rows with `C = 1 / (0.01 × 2000)`.
+#[test]
+fn the_default_is_a_logistic_model_for_each_action() {
+    let found = Sandbox::new()
+        .run(&format!(
+            "fit {TRIAL} --feature age --feature km --feature clinic --ridge 0.01 --json"
+        ))
+        .json();
+    assert_eq!(found["converged"], true);
+    assert_near(number(&found["loss"]), 0.5736126698);
+    assert_eq!(
+        found["model"]["features"][2]["levels"],
+        json!(["central", "north", "river"])
+    );
+    let reminded = &found["model"]["actions"][1]["outputs"][0];
+    let coefficients = [&reminded["intercept"]]
+        .into_iter()
+        .chain(reminded["slopes"].as_array().unwrap());
+    for (found, wanted) in coefficients.zip([
+        -1.0002925462,
+        -0.0131357636,
+        0.0516583832,
+        -0.0687178424,
+        0.320123329,
+    ]) {
+        assert_near(number(found), wanted);
+    }
+}
+
+#[test]
+fn a_saved_model_forecasts_as_the_fit_did_and_leaves_unknown_rows_blank() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&format!(
+            "fit {TRIAL} --feature age --feature clinic --save model.json --predict first.csv"
+        ))
+        .success();
+    sandbox
+        .run("fit crates/perf-cli/examples/reminders.csv --model model.json --predict second.csv")
+        .success();
+    assert_eq!(sandbox.read("first.csv"), sandbox.read("second.csv"));
+
+    sandbox.write(
+        "new.csv",
+        "Clinic;AGE\nRiver;40\nriver;40\nairport;40\nriver;\n",
+    );
+    let written = sandbox
+        .run("fit new.csv --model model.json --predict out.csv --json")
+        .json();
+    assert_eq!(
+        [
+            &written["rows"],
+            &written["unknown_level"],
+            &written["blank_feature"]
+        ],
+        [4, 1, 1]
+    );
+    let model: Value = serde_json::from_str(&sandbox.read("model.json")).unwrap();
+    let output = &model["actions"][0]["outputs"][0];
+    let log_odds = number(&output["intercept"])
+        + 40.0 * number(&output["slopes"][0])
+        + number(&output["slopes"][2]);
+    let forecasts = column(&sandbox, "out.csv", "f_no");
+    assert_near(forecasts[0], 1.0 / (1.0 + (-log_odds).exp()));
+    assert!(forecasts[1] == forecasts[0] && forecasts[2].is_nan() && forecasts[3].is_nan());
+}
+
+#[test]
+fn a_damaged_or_newer_model_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&format!("fit {TRIAL} --feature age --save model.json"))
+        .success();
+    let model: Value = serde_json::from_str(&sandbox.read("model.json")).unwrap();
+    for (pointer, value, message) in [
+        ("/version", json!(2), "version 2"),
+        ("/format", json!("other"), "is not a model"),
+        (
+            "/actions/0/outputs/0/slopes",
+            json!([]),
+            "slopes do not match",
+        ),
+        ("/actions/0/unseen_levels", json!([[0, 3]]), "unseen levels"),
+        ("/kind", json!("categorical"), "two classes"),
+    ] {
+        let mut damaged = model.clone();
+        *damaged.pointer_mut(pointer).unwrap() = value;
+        sandbox.write("damaged.json", damaged.to_string());
+        let refusal = sandbox
+            .run("fit crates/perf-cli/examples/bookings.csv --model damaged.json --predict out.csv")
+            .refusal();
+        assert!(refusal.contains(message), "{refusal}");
+    }
+    assert!(!sandbox.path("out.csv").exists());
+}
+
+#[test]
+fn what_the_log_cannot_tell_gets_no_forecast() {
+    let lines = [
+        ("a,x,1", 10),
+        ("a,x,0", 30),
+        ("a,z,1", 5),
+        ("a,z,0", 5),
+        ("b,x,1", 10),
+        ("b,x,0", 10),
+        ("rare,x,1", 3),
+        ("lost,x,", 2),
+    ];
+    let sandbox = with_log("arm,site,y", &lines);
+    let found = sandbox
+        .run("fit log.csv --action arm --outcome y --feature site --predict out.csv --json")
+        .json();
+    assert_eq!(
+        (&found["converged"], &found["unidentified_actions"]),
+        (&json!(true), &json!(["lost", "rare"]))
+    );
+    assert_eq!(found["warnings"].as_array().unwrap().len(), 1);
+    assert!(
+        column(&sandbox, "out.csv", "f_rare")
+            .iter()
+            .all(|p| p.is_nan())
+    );
+    let (a, b) = (
+        column(&sandbox, "out.csv", "f_a"),
+        column(&sandbox, "out.csv", "f_b"),
+    );
+    for (found, wanted) in [(a[0], 0.25), (a[40], 0.5), (b[0], 0.5)] {
+        assert_near(found, wanted);
+    }
+    assert!(b[40].is_nan(), "action b was never taken at site z");
+}
+
+#[test]
+fn separation_and_useless_columns_are_named() {
+    let sandbox = with_log(
+        "arm,leak,same,twice,y",
+        &[("a,1,7,2,1", 20), ("a,0,7,0,0", 20)],
+    );
+    let command =
+        "fit log.csv --action arm --outcome y --feature leak --feature same --feature twice";
+    let found = sandbox
+        .run(&format!("{command} --predict out.csv --json"))
+        .json();
+    assert_eq!(
+        (&found["converged"], &found["stop"]),
+        (&json!(false), &json!("separated"))
+    );
+    assert!(
+        column(&sandbox, "out.csv", "f_a")
+            .iter()
+            .all(|p| (0.001..0.999).contains(p))
+    );
+    let report = sandbox
+        .run(command)
+        .success()
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    for words in [
+        "perfectly by \"leak\"",
+        "slope is 0: \"same\"",
+        "slope is 0: \"twice\"",
+    ] {
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn a_cross_fitted_forecast_has_not_seen_its_row_or_its_cluster() {
+    // With as many folds as rows, each forecast is the rate among the others.
+    let sandbox = with_log(
+        "arm,y,home",
+        &[
+            ("a,,0", 1),
+            ("a,1,1", 5),
+            ("a,0,1", 5),
+            ("a,1,2", 3),
+            ("a,0,2", 12),
+        ],
+    );
+    let command = "fit - --action arm --outcome y --predict out.csv --json";
+    let found = sandbox
+        .run_with_input(
+            &format!("{command} --cross-fit 25"),
+            sandbox.read("log.csv"),
+        )
+        .json();
+    let forecasts = column(&sandbox, "out.csv", "f_a");
+    for (row, wanted) in [(0, 8.0 / 25.0), (1, 7.0 / 24.0), (25, 8.0 / 24.0)] {
+        assert_near(forecasts[row], wanted);
+    }
+    let held_out = -(8.0 * (7.0_f64 / 24.0).ln() + 17.0 * (16.0_f64 / 24.0).ln()) / 25.0;
+    assert_near(number(&found["cross_fit"]["loss"]), held_out);
+
+    sandbox
+        .run_with_input(
+            &format!("{command} --cross-fit 2 --cluster home"),
+            sandbox.read("log.csv"),
+        )
+        .success();
+    let forecasts = column(&sandbox, "out.csv", "f_a");
+    assert_near(forecasts[1], 0.2);
+    assert_near(forecasts[25], 0.5);
+}
+
+#[test]
+fn counts_weights_and_propensities_change_the_rate_as_they_should() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "log.csv",
+        "arm,y,n,w,p\na,1,80,1,0.25\na,0,20,4,0.25\nb,1,75,1,0.75\nb,0,225,1,0.75\n",
+    );
+    for (options, wanted) in [
+        ("", 155.0 / 400.0),
+        ("--weight w", 155.0 / 460.0),
+        ("--propensity p --reweight", 0.525),
+    ] {
+        let command =
+            "fit log.csv --action arm --outcome y --count n --slopes marginal --predict out.csv";
+        sandbox.run(&format!("{command} {options}")).success();
+        assert_near(column(&sandbox, "out.csv", "f_b")[0], wanted);
+    }
+}
+
+#[test]
+fn classes_and_measurements_get_their_own_families() {
+    let sandbox = with_log(
+        "arm,grade,days",
+        &[("a,mild,2", 10), ("a,none,4", 20), ("a,severe,6", 10)],
+    );
+    for loss in ["log", "brier"] {
+        sandbox.run(&format!("fit log.csv --action arm --outcome grade --kind categorical --loss {loss} --predict out.csv")).success();
+        assert_near(column(&sandbox, "out.csv", "f_a_none")[0], 0.5);
+    }
+    sandbox
+        .run("fit log.csv --action arm --outcome days --kind normal --predict out.csv")
+        .success();
+    assert_near(column(&sandbox, "out.csv", "f_a")[0], 4.0);
+    assert_near(column(&sandbox, "out.csv", "sd_f_a")[0], 2.0_f64.sqrt());
+}
+
+#[test]
+fn doubtful_input_is_refused_with_its_cause() {
+    let sandbox = with_log(
+        "arm,age,sex,f_a,y",
+        &[("a,31,m,1,1", 9), ("a,47,M,2,0", 9), ("a,5o,f,3,0", 1)],
+    );
+    for (options, message) in [
+        (
+            "--feature age",
+            "line 20, column \"age\": \"5o\" is not a number",
+        ),
+        ("--feature sex", "line 11, column \"sex\""),
+        ("--feature weight", "weight"),
+        ("--feature y", "both"),
+        ("--ridge -1", "--ridge is -1"),
+        ("--loss crps", "needs --kind normal"),
+        ("--reweight", "needs --propensity"),
+        ("--cross-fit 1", "from 2 to 100"),
+        ("--min-rows 50", "too few rows"),
+        ("--feature f_a --predict out.csv", "--prefix"),
+        ("--predict log.csv", "log.csv"),
+        (
+            "--model model.json --predict out.csv",
+            "cannot be used with",
+        ),
+    ] {
+        let refusal = sandbox
+            .run(&format!("fit log.csv --action arm --outcome y {options}"))
+            .refusal();
+        assert!(refusal.contains(message), "{options}: {refusal}");
+    }
+    sandbox
+        .run("fit log.csv --action arm --outcome y --categorical age")
+        .success();
+}

@@ -1,1 +1,187 @@
-//! `performative retrain`, run as a user runs it.
+//! `performative retrain`.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+/// No-shows in the Malawi incentive trial (Thornton, 2008), by whether there was an incentive.
+const MALAWI: &str = "paid,absent,n\n0,1,412\n0,0,211\n1,1,466\n1,0,1745\n";
+
+fn malawi(options: &str) -> Value {
+    let sandbox = Sandbox::new();
+    sandbox.write("trial.csv", MALAWI);
+    sandbox
+        .run(&format!(
+            "retrain trial.csv --action paid --outcome absent --count n --json {options}"
+        ))
+        .json()
+}
+
+fn in_model(arguments: &str) -> Value {
+    Sandbox::new()
+        .run(&format!("retrain {arguments} --json"))
+        .json()
+}
+
+#[track_caller]
+fn assert_near(found: &Value, wanted: f64, tolerance: f64) {
+    assert!(
+        (found.as_f64().unwrap() - wanted).abs() < tolerance,
+        "{found} is not {wanted}"
+    );
+}
+
+fn stable_after(rounds: usize) -> Value {
+    json!({"kind": "stable", "after": rounds})
+}
+
+fn two_cycle() -> Value {
+    json!({"kind": "cycling", "period": 2})
+}
+
+#[test]
+fn on_a_trial_the_marginal_forecast_cycles_and_the_conditional_one_settles() {
+    let found = malawi("--threshold 0.5");
+    assert_eq!(found["marginal"]["ending"], two_cycle());
+    assert_eq!(found["conditional"]["ending"], stable_after(1));
+    let last = &found["conditional"]["rounds"][19];
+    assert_near(&last["forecasts"][0], 412.0 / 623.0, 0.15);
+    assert_near(&last["forecasts"][1], 466.0 / 2211.0, 1e-9);
+    assert_near(&last["shares"][1], 0.95, 0.02);
+    assert_near(&last["divergence"], 0.0, 0.003);
+    assert_eq!(found, malawi("--threshold 0.5"));
+    assert_ne!(found, malawi("--threshold 0.5 --seed 1"));
+}
+
+#[test]
+fn without_exploration_the_cycle_is_between_the_two_rates() {
+    let found = malawi("--threshold 0.5 --explore 0 --value -10 --cost 1=2");
+    let (rounds, rates) = (
+        &found["marginal"]["rounds"],
+        [412.0 / 623.0, 466.0 / 2211.0],
+    );
+    assert_near(&rounds[1]["forecasts"][0], rates[0], 1e-9);
+    assert_near(&rounds[2]["forecasts"][0], rates[1], 1e-9);
+    assert_near(&rounds[1]["utility"], -10.0 * rates[1] - 2.0, 1e-9);
+    assert_near(
+        &rounds[1]["divergence"],
+        (rates[0] - rates[1]) * (rates[0] - rates[1]),
+        1e-3,
+    );
+    assert!(found["warnings"].to_string().contains("stopped learning"));
+}
+
+#[test]
+fn each_rule_takes_the_action_that_it_names() {
+    for (rule, paid) in [
+        ("--choose lowest", 0.9),
+        ("--choose highest", 0.1),
+        ("--choose utility --value -10 --cost 1=1", 0.9),
+        ("--choose utility --value -10 --cost 1=8", 0.1),
+        ("--threshold 0.5 --treat 0", 0.9),
+    ] {
+        assert_near(
+            &malawi(&format!("{rule} --explore 0.2"))["conditional"]["rounds"][19]["shares"][1],
+            paid,
+            0.04,
+        );
+    }
+}
+
+#[test]
+fn a_model_gives_the_closed_forms() {
+    let found = in_model("self-defeating");
+    assert_eq!(found["marginal"]["ending"], two_cycle());
+    assert_near(&found["marginal"]["rounds"][1]["forecasts"][0], 0.8, 1e-12);
+    assert_near(&found["marginal"]["optimum"]["risk"], 0.25, 1e-6);
+
+    let found = in_model("self-defeating --explore 0.1 --reweight");
+    assert_eq!(
+        [
+            &found["marginal"]["ending"],
+            &found["conditional"]["ending"]
+        ],
+        [&stable_after(1); 2]
+    );
+    assert_near(
+        &found["marginal"]["rounds"][1]["forecasts"][0],
+        0.525,
+        1e-12,
+    );
+
+    let best = &in_model("pathology-2-exploring")["conditional"]["optimum"];
+    assert_near(&best["last_risk"], 23.0 / 96.0, 1e-12);
+    assert_near(&best["risk"], 131.0 / 600.0, 1e-6);
+    assert_near(&best["distance"], 0.15, 1e-4);
+}
+
+#[test]
+fn gradient_steps_samples_and_all_logs_run_in_a_model() {
+    let found = in_model("self-defeating --explore 0.5 --step 8 --rounds 200");
+    assert_eq!(found["conditional"]["ending"]["kind"], "stable");
+    let last = found["conditional"]["rounds"]
+        .as_array()
+        .unwrap()
+        .last()
+        .unwrap();
+    assert_near(&last["forecasts"][0], 0.8, 1e-7);
+    assert_eq!(
+        in_model("self-defeating --rows 500")["marginal"]["ending"],
+        two_cycle()
+    );
+    assert_near(
+        &in_model("self-defeating --history all")["marginal"]["rounds"][2]["forecasts"][0],
+        0.525,
+        1e-12,
+    );
+}
+
+#[test]
+fn the_page_plots_the_rounds() {
+    let sandbox = Sandbox::new();
+    let trial = "crates/perf-cli/examples/reminders.csv --action reminded --outcome missed";
+    let text = sandbox
+        .run(&format!(
+            "retrain {trial} --feature age --threshold 0.5 --html page.html"
+        ))
+        .success();
+    assert!(
+        text.contains("cycles with period 2") && text.contains("Yes, after 1 round"),
+        "{text}"
+    );
+    assert_eq!(sandbox.read("page.html").matches("<figure").count(), 4);
+}
+
+#[test]
+fn an_unclear_request_is_refused_with_its_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "trial.csv",
+        "arm,y,n\ntreat,1,20\ntreat,0,20\nwait,1,20\nwait,0,20\n",
+    );
+    let trial = "trial.csv --action arm --outcome y --count n";
+    for (arguments, message) in [
+        ("trial.csv".to_owned(), "--action"),
+        (trial.to_owned(), "--threshold"),
+        (format!("{trial} --threshold 0.5"), "--treat"),
+        (
+            format!("{trial} --threshold 0.5 --treat cure"),
+            "\"treat\", \"wait\"",
+        ),
+        (
+            format!("{trial} --threshold 5 --treat treat"),
+            "from 0 to 1",
+        ),
+        (format!("{trial} --choose utility"), "--value"),
+        (
+            format!("{trial} --choose lowest --start 0.1,0.2,0.3"),
+            "--start",
+        ),
+        (format!("{trial} --choose lowest --rounds 0"), "--rounds"),
+        ("self-defeating --threshold 0.5".to_owned(), "--action"),
+        ("self-defeating --feature age".to_owned(), "--action"),
+    ] {
+        let refusal = sandbox.run(&format!("retrain {arguments}")).refusal();
+        assert!(refusal.contains(message), "{arguments}: {refusal}");
+    }
+}

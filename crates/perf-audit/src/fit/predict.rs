@@ -1,0 +1,301 @@
+//! Applying a model to the rows of a table.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use ndarray::{Array2, Axis};
+use serde::Serialize;
+
+use super::sample::place_key;
+use super::{Error, Feature, Model};
+use crate::log::{self, Kind, fold};
+use crate::table::{BLANK, Chunk, Column, Input, Place, Table};
+
+/// What was written.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// The file.
+    pub file: PathBuf,
+    /// Its rows: all of the input's.
+    pub rows: u64,
+    /// The columns added.
+    pub columns: Vec<String>,
+    /// The input's columns that they replaced.
+    pub replaced: Vec<String>,
+    /// Rows that got no forecast, because a numeric feature is blank.
+    pub blank_feature: u64,
+    /// Other rows that got none, because they have a level that the model never saw.
+    pub unknown_level: u64,
+    /// Where the first of those is, and its column and value.
+    pub first_unknown: Option<(Place, String, String)>,
+    /// Other rows that lack the forecast for some action, which had too few rows like them.
+    pub incomplete: u64,
+}
+
+/// Writes every row of `input` to `path` as CSV, followed by its forecasts.
+///
+/// The columns are named by [`Model::column_names`]. A forecast that the model cannot give is blank.
+pub fn predict(
+    model: &Model,
+    input: &Input,
+    path: &Path,
+    prefix: &str,
+) -> Result<Predictions, Error> {
+    write(model, None, &model.open(input)?, path, prefix)
+}
+
+impl Model {
+    /// The forecasts for every row of `input`, in the order of [`column_names`](Self::column_names).
+    /// One that the model cannot give is NaN.
+    pub fn forecast(&self, input: &Input) -> Result<Array2<f64>, Error> {
+        let (table, mut coder) = (self.open(input)?, Coder::new(&self.features));
+        let mut columns = coder.columns();
+        // Something must be read, for the rows to be counted.
+        if columns.is_empty() {
+            columns.extend(
+                table
+                    .columns()
+                    .iter()
+                    .find(|name| table.position(name).is_ok())
+                    .map(Column::label),
+            );
+        }
+        let mut forecasts = Array2::zeros((0, self.actions.len() * self.width()));
+        table.read(&columns, |chunk| {
+            let more = self.apply(coder.code(chunk))?;
+            forecasts
+                .append(Axis(0), more.view())
+                .expect("the same columns");
+            Ok::<_, Error>(())
+        })?;
+        Ok(forecasts)
+    }
+
+    fn open(&self, input: &Input) -> Result<Table, Error> {
+        if let Some(flaw) = self.flaw() {
+            return Err(Error::NotAModel {
+                file: "the model".into(),
+                reason: flaw.into(),
+            });
+        }
+        let names: Vec<&str> = self
+            .features
+            .iter()
+            .map(|feature| feature.name.as_str())
+            .collect();
+        Ok(Table::open(input, &names)?)
+    }
+}
+
+/// The arguments with which `audit` reads these forecasts, on the rows as the fit read them.
+pub(super) fn audit_arguments(model: &Model, log: &log::Options, prefix: &str) -> Vec<String> {
+    let stem = format!("{prefix}{{action}}");
+    let listed = |values: &[String]| (!values.is_empty()).then(|| values.join(","));
+    let options = [
+        ("--action", Some(model.action.clone())),
+        ("--outcome", Some(model.outcome.clone())),
+        ("--event", listed(&log.event)),
+        ("--missing", listed(&log.missing)),
+        ("--count", log.count.clone()),
+        ("--weight", log.weight.clone()),
+        ("--cluster", log.cluster.clone()),
+        (
+            "--kind",
+            (model.kind != Kind::Binary).then(|| model.kind.to_string()),
+        ),
+        (
+            "--scale",
+            (model.kind == Kind::Normal).then(|| format!("sd_{stem}")),
+        ),
+        (
+            "--forecast",
+            Some(if model.kind == Kind::Categorical {
+                stem + "_{class}"
+            } else {
+                stem
+            }),
+        ),
+    ];
+    let given = options
+        .into_iter()
+        .filter_map(|(option, value)| Some([option.to_owned(), value?]));
+    given
+        .flatten()
+        .chain(log.exact_labels.then(|| "--exact-labels".into()))
+        .collect()
+}
+
+/// For each training row, a model that has not seen it.
+pub(super) struct HeldOut<'a> {
+    pub places: &'a [u64],
+    pub folds: Vec<u8>,
+    pub models: Vec<Model>,
+}
+
+impl HeldOut<'_> {
+    /// Replaces the forecasts of the training rows. The others were never fitted to.
+    fn replace(
+        &self,
+        chunk: &Chunk,
+        features: &Array2<f64>,
+        forecasts: &mut Array2<f64>,
+    ) -> Result<(), Error> {
+        let mut rows = vec![Vec::new(); self.models.len()];
+        for row in 0..chunk.len() {
+            if let Ok(position) = self
+                .places
+                .binary_search(&place_key(chunk.source(), &chunk.place(row)))
+            {
+                rows[usize::from(self.folds[position])].push(row);
+            }
+        }
+        for (model, rows) in self.models.iter().zip(rows) {
+            for (own, &row) in model
+                .apply(features.select(Axis(0), &rows))?
+                .rows()
+                .into_iter()
+                .zip(&rows)
+            {
+                forecasts.row_mut(row).assign(&own);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn write(
+    model: &Model,
+    held_out: Option<&HeldOut>,
+    table: &Table,
+    path: &Path,
+    prefix: &str,
+) -> Result<Predictions, Error> {
+    let columns = model.column_names(prefix);
+    let mut names = HashSet::new();
+    if let Some(column) = columns.iter().find(|&column| !names.insert(column)) {
+        return Err(Error::SameColumn {
+            column: column.clone(),
+        });
+    }
+    let is_replaced = |feature: &&Feature| {
+        columns
+            .iter()
+            .any(|column| crate::table::same_text(column, &feature.name))
+    };
+    if let Some(feature) = model.features.iter().find(is_replaced) {
+        return Err(Error::ReplacesFeature {
+            column: feature.name.clone(),
+        });
+    }
+    let (mut coder, mut with_blanks) = (Coder::new(&model.features), 0);
+    let written = table.write_csv(path, &coder.columns(), &columns, |chunk, out| {
+        let features = coder.code(chunk);
+        let mut forecasts = model.apply(features.clone())?;
+        if let Some(held_out) = held_out {
+            held_out.replace(chunk, &features, &mut forecasts)?;
+        }
+        out.iter_mut()
+            .zip(&forecasts)
+            .for_each(|(slot, &value)| *slot = value);
+        with_blanks += out
+            .chunks(columns.len())
+            .filter(|row| row.iter().any(|value| value.is_nan()))
+            .count() as u64;
+        Ok::<_, Error>(())
+    })?;
+    Ok(Predictions {
+        file: path.to_owned(),
+        rows: written.rows,
+        columns,
+        replaced: written.replaced,
+        blank_feature: coder.blank_feature,
+        unknown_level: coder.unknown_level,
+        incomplete: with_blanks - coder.blank_feature - coder.unknown_level,
+        first_unknown: coder.first_unknown,
+    })
+}
+
+/// Turns a table's cells into a model's coded features, with NaN for what it cannot use.
+struct Coder<'a> {
+    features: &'a [Feature],
+    /// For each feature, the level of each of the table's labels so far.
+    codes: Vec<Vec<f64>>,
+    blank_feature: u64,
+    unknown_level: u64,
+    first_unknown: Option<(Place, String, String)>,
+}
+
+impl<'a> Coder<'a> {
+    fn new(features: &'a [Feature]) -> Self {
+        Self {
+            features,
+            codes: vec![Vec::new(); features.len()],
+            blank_feature: 0,
+            unknown_level: 0,
+            first_unknown: None,
+        }
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        let column = |feature: &Feature| match feature.levels {
+            Some(_) => Column::label(&feature.name),
+            None => Column::number(&feature.name),
+        };
+        self.features.iter().map(column).collect()
+    }
+
+    fn code(&mut self, chunk: &Chunk) -> Array2<f64> {
+        let mut coded = Array2::zeros((chunk.len(), self.features.len()));
+        for (index, (feature, codes)) in self.features.iter().zip(&mut self.codes).enumerate() {
+            let mut column = coded.column_mut(index);
+            let Some(levels) = &feature.levels else {
+                column.assign(&ndarray::aview1(chunk.numbers(index)));
+                continue;
+            };
+            // An exact spelling wins over one that differs in case, or as 1 and 1.0 do.
+            let exact: HashMap<&str, usize> = levels.iter().map(String::as_str).zip(0..).collect();
+            let folded: HashMap<_, usize> =
+                levels.iter().map(|level| fold(level)).zip(0..).collect();
+            let code = |label: &str| {
+                exact
+                    .get(label)
+                    .or_else(|| folded.get(&*fold(label)))
+                    .map_or(f64::NAN, |&level| level as f64)
+            };
+            codes.extend(
+                chunk.labels(index)[codes.len()..]
+                    .iter()
+                    .map(|label| code(label)),
+            );
+            let blank = code("");
+            for (slot, &id) in column.iter_mut().zip(chunk.ids(index)) {
+                *slot = if id == BLANK {
+                    blank
+                } else {
+                    codes[id as usize]
+                };
+            }
+        }
+        for (row, values) in coded.rows().into_iter().enumerate() {
+            let mut lacking = (0..values.len()).filter(|&index| values[index].is_nan());
+            if lacking
+                .clone()
+                .any(|index| self.features[index].levels.is_none())
+            {
+                self.blank_feature += 1;
+            } else if let Some(index) = lacking.next() {
+                self.unknown_level += 1;
+                self.first_unknown.get_or_insert_with(|| {
+                    let label = chunk.labels(index).get(chunk.ids(index)[row] as usize);
+                    (
+                        chunk.place(row),
+                        self.features[index].name.clone(),
+                        label.cloned().unwrap_or_default(),
+                    )
+                });
+            }
+        }
+        coded
+    }
+}

@@ -1,0 +1,140 @@
+//! How the two loops went.
+
+use serde::Serialize;
+
+use super::{Ending, History};
+use crate::log::Accounting;
+
+/// How the two loops went.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The trial's first source, or the model's title.
+    pub source: String,
+    /// What became of every row of a trial.
+    pub rows: Option<Accounting>,
+    /// Whether each round's log is a sample. Otherwise it is the exact law.
+    pub sampled: bool,
+    /// The actions.
+    pub actions: Vec<String>,
+    /// What each of a round's `forecasts` is for: an action, or an action and a class.
+    pub forecast_names: Vec<String>,
+    /// The decision rule, in words.
+    pub rule: String,
+    /// The share of actions that are picked uniformly.
+    pub explore: f64,
+    /// What the utility is, in words, if there is one.
+    pub utility: Option<String>,
+    /// Which logs each round trained on.
+    pub history: History,
+    /// The size of each gradient step, or `None` for a full fit.
+    pub step: Option<f64>,
+    /// Whether rows were reweighted to a uniform policy.
+    pub reweight: bool,
+    /// The folds in which a trial's rows were forecast by models that had not seen them, or 1.
+    pub folds: usize,
+    /// The loop of a forecast that ignores the action.
+    pub marginal: Loop,
+    /// The loop of a forecast for each action.
+    pub conditional: Loop,
+    /// What limits the conclusions, each as a sentence.
+    pub warnings: Vec<String>,
+}
+
+/// One retraining loop.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Loop {
+    /// How it ended.
+    pub ending: Ending,
+    /// Each deployment. Round 0 deploys the first forecast.
+    pub rounds: Vec<Round>,
+    /// The forecast with the least performative risk that a search found, if one was made.
+    pub optimum: Option<Optimum>,
+}
+
+/// One deployment, and the retraining that followed it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Round {
+    /// The forecasts deployed, averaged over a trial's rows.
+    pub forecasts: Vec<f64>,
+    /// Their parameters, and what they brought about. The risk is the mean Brier loss.
+    #[serde(flatten)]
+    pub record: perf_train::Round,
+}
+
+/// The best forecast for the performative risk, beside the one that the loop ended on.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Optimum {
+    /// The forecasts, as in a [`Round`].
+    pub forecasts: Vec<f64>,
+    /// Their mean Brier loss once deployed.
+    pub risk: f64,
+    /// That of the loop's last forecast.
+    pub last_risk: f64,
+    /// Whether the difference is more than rounding, or than three standard errors.
+    pub is_better: bool,
+    /// The largest difference between its forecasts and the loop's last.
+    pub distance: f64,
+}
+
+impl Optimum {
+    pub(super) fn new<P>(
+        found: &perf_train::Optimum<P>,
+        forecasts: Vec<f64>,
+        last: &[f64],
+    ) -> Self {
+        let noise = found
+            .risk
+            .standard_error
+            .hypot(found.start_risk.standard_error);
+        Self {
+            risk: found.risk.value,
+            last_risk: found.start_risk.value,
+            is_better: found.start_risk.value - found.risk.value > 3.0 * noise + 1e-9,
+            distance: forecasts
+                .iter()
+                .zip(last)
+                .map(|(a, b)| (a - b).abs())
+                .fold(0.0, f64::max),
+            forecasts,
+        }
+    }
+}
+
+impl Findings {
+    /// Adds the warnings that follow from the rounds.
+    pub(super) fn with_warnings(mut self) -> Self {
+        let rounds = &self.conditional.rounds;
+        let starved = |action: &usize| {
+            rounds[rounds.len() / 2..]
+                .iter()
+                .all(|round| round.record.unidentified.contains(action))
+        };
+        let starved: Vec<&String> = (0..self.actions.len())
+            .filter(starved)
+            .map(|action| &self.actions[action])
+            .collect();
+        if !starved.is_empty() {
+            self.warnings.push(format!(
+                "The conditional loop stopped learning about {}: too few rows got it, so it keeps an old forecast that \
+                 no log can correct. Raise --explore.",
+                crate::suggest::list(&starved)
+            ));
+        }
+        if rounds
+            .iter()
+            .chain(&self.marginal.rounds)
+            .any(|round| !round.record.converged)
+        {
+            self.warnings.push(
+                "In some rounds a fit did not converge, most often because a few rows were predicted perfectly. \
+                 A weak prior then kept the forecasts away from 0 and 1."
+                    .into(),
+            );
+        }
+        self
+    }
+}
