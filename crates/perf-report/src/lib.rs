@@ -25,6 +25,7 @@
 //! assert!(report.to_html().contains("<svg"));
 //! ```
 
+mod accounting;
 pub mod analyze;
 pub mod audit;
 pub mod chart;

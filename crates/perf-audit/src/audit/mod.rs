@@ -1,1 +1,226 @@
-//! Whether a forecast is right for the actions taken, judged from its log.
+//! Is the forecast right for the actions taken, were the decisions good, and what can the log not tell?
+//!
+//! The statistics are in [`perf_scoring::estimate`]. This module feeds them a log.
+//!
+//! ```
+//! use perf_audit::audit::{self, Options, Verdict};
+//! use perf_audit::{log, table::Input};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("log.csv");
+//! std::fs::write(&path, "arm,died,risk,n\nwait,1,0.2,400\nwait,0,0.2,600\n")?;
+//! let log = log::Options {
+//!     action: "arm".into(),
+//!     outcome: vec!["died".into()],
+//!     forecast: Some("risk".into()),
+//!     count: Some("n".into()),
+//!     ..log::Options::default()
+//! };
+//! let findings = audit::audit(&Input::files([&path]), &Options { log, ..Options::default() })?;
+//! assert!((findings.divergence.estimate - (0.04 - 0.24 / 999.0)).abs() < 1e-12);
+//! assert_eq!(findings.verdict, Verdict::Fail);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod assumptions;
+mod evidence;
+mod findings;
+
+use perf_scoring::estimate::Settings;
+
+pub use assumptions::{Assumption, Status, Topic};
+pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
+pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
+
+use crate::log::{self, Accounting, Log, Reason, Rows, Shape};
+use crate::table::{Input, Place, Source};
+use crate::{check, decisions};
+use evidence::Evidence;
+
+/// What to audit, and how. Each field is the command's option of the same name.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The roles of the log's columns.
+    pub log: log::Options,
+    /// The most forecast bins for an action and group.
+    pub bins: Option<usize>,
+    /// The acceptable root-mean-square error. By default it follows from the outcomes.
+    pub tolerance: Option<f64>,
+    /// The most actions, and the most groups, to list: by default 1,000. All are examined.
+    pub list: Option<usize>,
+    /// What outcomes are worth and what actions cost.
+    pub decisions: decisions::Options,
+    /// A causal graph in which to check that the forecast is well-posed.
+    pub graph: Option<GraphOptions>,
+}
+
+/// A causal graph, and which of its nodes the log's columns are.
+#[derive(Clone, Debug)]
+pub struct GraphOptions {
+    /// The graph.
+    pub source: check::GraphSource,
+    /// The forecast's node: by default the name of its column.
+    pub forecast: Option<String>,
+    /// The outcome's nodes: by default the names of its columns.
+    pub outcome: Vec<String>,
+    /// What the forecast conditions on: by default the action's column and those of the groups.
+    pub given: Vec<String>,
+}
+
+/// Why a log could not be audited.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The log cannot be read.
+    #[error(transparent)]
+    Log(#[from] log::Error),
+    /// The utility does not fit the log.
+    #[error(transparent)]
+    Decisions(#[from] decisions::Error),
+    /// The graph cannot be checked.
+    #[error(
+        "{0}. The graph's nodes are named by --graph-forecast, --graph-outcome and --graph-given"
+    )]
+    Graph(Box<check::Error>),
+    /// An option is out of range, or the log is past a limit.
+    #[error(transparent)]
+    Scoring(#[from] perf_scoring::Error),
+    /// A row cannot be scored.
+    #[error("{place}: {error}")]
+    Row {
+        /// Where it is.
+        place: Place,
+        /// What is wrong.
+        error: perf_scoring::Error,
+    },
+    /// There is nothing to audit.
+    #[error("an audit needs --forecast or --forecasts")]
+    NoForecast,
+}
+
+/// Reads a log once, and answers the three questions.
+pub fn audit(input: &Input, options: &Options) -> Result<Findings, Error> {
+    let log = Log::open(input, &options.log)?;
+    let mut audit = Audit::new(options, log.shape(), Which::Forecast)?;
+    let accounting = log.read(|rows| audit.observe(rows))?;
+    audit.decisions.check_costs(&accounting.names.actions)?;
+    let mut findings = audit.finish(accounting)?;
+    let file = |source: &Source| match source {
+        Source::File(path) => Some(path.display().to_string()),
+        _ => None,
+    };
+    findings.sources = input.sources.iter().filter_map(file).collect();
+    Ok(findings)
+}
+
+/// Which of a log's two forecasts is audited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Which {
+    Forecast,
+    Versus,
+}
+
+/// An audit under way.
+pub(crate) struct Audit {
+    options: Options,
+    shape: Shape,
+    which: Which,
+    evidence: Evidence,
+    decisions: decisions::Collector,
+    graph: Option<check::Findings>,
+    /// Σ w and the rows summed, where the log has weights.
+    weights: [f64; 2],
+    covers_every_action: bool,
+}
+
+impl Audit {
+    /// Checks all that can be checked before the log is read.
+    pub(crate) fn new(options: &Options, shape: &Shape, which: Which) -> Result<Self, Error> {
+        if shape.width == 0 {
+            return Err(Error::NoForecast);
+        }
+        options.settings().check()?;
+        Ok(Self {
+            evidence: Evidence::new(shape)?,
+            decisions: decisions::Collector::new(&options.decisions, &options.log, shape)?,
+            graph: (options.graph.as_ref())
+                .map(|graph| graph.check(&options.log))
+                .transpose()?,
+            options: options.clone(),
+            shape: shape.clone(),
+            which,
+            weights: [0.0; 2],
+            covers_every_action: false,
+        })
+    }
+
+    pub(crate) fn observe(&mut self, rows: &Rows) -> Result<(), Error> {
+        self.evidence.observe(rows, self.which)?;
+        self.covers_every_action |= rows.every_action().is_some();
+        for (row, weight) in rows.weights().unwrap_or_default().iter().enumerate() {
+            let count = rows.counts().map_or(1.0, |counts| counts[row] as f64);
+            self.weights = [self.weights[0] + count * weight, self.weights[1] + count];
+        }
+        Ok(self.decisions.observe(rows)?)
+    }
+
+    /// The findings. Costs may name actions that this log lacks, as when two logs are compared.
+    pub(crate) fn finish(self, accounting: Accounting) -> Result<Findings, Error> {
+        // The accounting has only the number of rows with no forecast, so they get the mean weight.
+        let mean_weight = if self.weights[1] > 0.0 {
+            self.weights[0] / self.weights[1]
+        } else {
+            1.0
+        };
+        let unforecast = mean_weight * accounting.left_out_for(Reason::BlankForecast) as f64;
+        let assessment = self.evidence.assess(unforecast, &self.options.settings())?;
+        let decisions = self.decisions.findings(&accounting)?;
+        let mut findings = Findings::new(
+            assessment,
+            accounting,
+            decisions,
+            &self.options,
+            &self.shape,
+        );
+        findings.assumptions =
+            assumptions::list(&findings, self.graph.as_ref(), self.covers_every_action);
+        Ok(findings)
+    }
+}
+
+impl Options {
+    fn settings(&self) -> Settings {
+        let parts = self.list.unwrap_or(Settings::default().parts);
+        Settings {
+            bins: self.bins,
+            tolerance: self.tolerance,
+            parts,
+        }
+    }
+}
+
+impl GraphOptions {
+    fn check(&self, log: &log::Options) -> Result<check::Findings, Error> {
+        let or = |nodes: &[String], columns: Vec<String>| {
+            if nodes.is_empty() {
+                columns
+            } else {
+                nodes.to_vec()
+            }
+        };
+        let options = check::Options {
+            forecast: self
+                .forecast
+                .clone()
+                .or(log.forecast.clone())
+                .unwrap_or_default(),
+            outcomes: or(&self.outcome, log.outcome.clone()),
+            given: or(
+                &self.given,
+                [std::slice::from_ref(&log.action), &log.by].concat(),
+            ),
+            ..check::Options::default()
+        };
+        check::check(&self.source, &options).map_err(|error| Error::Graph(Box::new(error)))
+    }
+}

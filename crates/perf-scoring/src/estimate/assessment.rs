@@ -1,8 +1,10 @@
 //! What is asked of a summary, and what it answers.
 
+use perf_models::Error as Input;
 use serde::Serialize;
 
 use super::{Doubt, Verdict};
+use crate::Result;
 
 /// How a log is judged.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +21,21 @@ pub struct Settings {
     pub tolerance: Option<f64>,
     /// The most actions, and the most groups, to report one by one. All of them are examined.
     pub parts: usize,
+}
+
+impl Settings {
+    /// Checks the settings, as an assessment will, so that a long read need not come first.
+    pub fn check(&self) -> Result<()> {
+        Input::unless_at_least("bins", self.bins.unwrap_or(1), 1)?;
+        let tolerance = self.tolerance.unwrap_or(1.0);
+        let valid = tolerance > 0.0 && tolerance.is_finite();
+        Ok(Input::unless(
+            valid,
+            "the tolerance",
+            tolerance,
+            "finite and above 0",
+        )?)
+    }
 }
 
 impl Default for Settings {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use perf_models::Error as Input;
 
 use super::leaf::Key;
 use super::log::{Log, Partition};
@@ -44,15 +43,7 @@ impl Measured {
 }
 
 pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> Result<Assessment> {
-    Input::unless_at_least("bins", settings.bins.unwrap_or(1), 1)?;
-    if let Some(given) = settings.tolerance {
-        Input::unless(
-            given > 0.0 && given.is_finite(),
-            "the tolerance",
-            given,
-            "finite and above 0",
-        )?;
-    }
+    settings.check()?;
     let tolerance = settings
         .tolerance
         .unwrap_or_else(|| rule.default_tolerance());

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use super::residuals::{Residuals, Vector};
+use crate::Result;
+use crate::decision::Relabel;
 
 /// Where a row belongs and how much it counts. The ids are the caller's own numbering.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,18 +56,6 @@ pub(super) fn check_total_weight(weight: f64) -> Result<(), Input> {
         weight,
         "finite and at least 0",
     )
-}
-
-/// The new id of each old one, for merging summaries that numbered their labels apart.
-/// An id past the end of its list is kept.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Relabelling<'a> {
-    /// For actions.
-    pub actions: &'a [u32],
-    /// For groups.
-    pub groups: &'a [u32],
-    /// For clusters.
-    pub clusters: &'a [u32],
 }
 
 /// What the rows of a leaf share.
@@ -158,13 +148,19 @@ impl Leaf {
         }
     }
 
-    pub fn relabelled(mut self, ids: Relabelling<'_>) -> Self {
-        let new = |ids: &[u32], old: u32| ids.get(old as usize).copied().unwrap_or(old);
+    pub fn relabelled(mut self, ids: &Relabel) -> Result<Self> {
+        let relabelled = |what, ids: &[u32], id: u32| match ids {
+            [] => Ok(id),
+            _ => Input::unless_index(what, id as usize, ids.len()).map(|()| ids[id as usize]),
+        };
         let key = &mut self.key;
-        key.action = new(ids.actions, key.action);
-        key.group = new(ids.groups, key.group);
-        key.cluster = key.cluster.map(|cluster| new(ids.clusters, cluster));
-        self
+        key.action = relabelled("action", ids.actions, key.action)?;
+        key.group = relabelled("group", ids.groups, key.group)?;
+        key.cluster = (key
+            .cluster
+            .map(|id| relabelled("cluster", ids.clusters, id)))
+        .transpose()?;
+        Ok(self)
     }
 
     pub fn weight(&self) -> f64 {

@@ -65,6 +65,6 @@ pub use arrays::brier_divergence;
 pub use assessment::{Assessment, Estimate, Level, Part, Rung, RungKind, Settings};
 pub use energy::{EnergyForecast, EnergySummary, energy_divergence};
 pub use kind::Kind;
-pub use leaf::{Relabelling, Row};
+pub use leaf::Row;
 pub use summary::Summary;
 pub use verdict::{Doubt, Verdict};

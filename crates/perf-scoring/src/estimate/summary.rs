@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::leaf::{Key, Leaf};
 use super::log::Log;
-use super::{Assessment, Kind, Relabelling, Row, Settings, grid, ladder, noise};
+use super::{Assessment, Kind, Row, Settings, grid, ladder, noise};
+use crate::decision::Relabel;
 use crate::{Error, Result};
 
 /// All that an [`Assessment`] needs to know of a log. It observes rows, and merges.
@@ -116,17 +117,18 @@ impl Summary {
 
     /// Adds all the rows of another summary of the same kind, whose ids are mapped by `ids`.
     /// The result is that of one pass over both logs, but for rounding.
-    pub fn merge(&mut self, other: Self, ids: Relabelling<'_>) -> Result<()> {
+    pub fn merge(&mut self, other: Self, ids: &Relabel) -> Result<()> {
         if other.kind != self.kind {
             return Err(Error::Assumption {
                 method: "merging",
                 needs: "summaries of one kind",
             });
         }
+        let leaves = other.leaves.into_iter().map(|leaf| leaf.relabelled(ids));
+        let leaves: Vec<Leaf> = leaves.collect::<Result<_>>()?;
         self.unforecast += other.unforecast;
         self.level = self.level.max(other.level);
-        self.leaves
-            .extend(other.leaves.into_iter().map(|leaf| leaf.relabelled(ids)));
+        self.leaves.extend(leaves);
         self.tidy()
     }
 

@@ -12,8 +12,9 @@ pub use line::energy_divergence;
 
 use super::leaf::{Key, Leaf, check_size};
 use super::log::Log;
-use super::{Assessment, Kind, Relabelling, Row, Settings, ladder};
+use super::{Assessment, Kind, Row, Settings, ladder};
 use crate::Result;
+use crate::decision::Relabel;
 
 /// The rows of a log whose forecasts are laws of a number or a vector. It observes rows, and merges.
 ///
@@ -117,10 +118,12 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
     }
 
     /// Adds all the rows of another summary after these, with its ids mapped by `ids`.
-    pub fn merge(&mut self, other: Self, ids: Relabelling<'_>) -> Result<()> {
+    pub fn merge(&mut self, other: Self, ids: &Relabel) -> Result<()> {
         if let Some(first) = other.records.first() {
             self.check_room(other.records.len(), F::coordinates(&first.outcome).len())?;
         }
+        let leaves = other.leaves.into_iter().map(|leaf| leaf.relabelled(ids));
+        let leaves: Vec<Leaf> = leaves.collect::<Result<_>>()?;
         let offset = self.forecasts.len();
         self.forecasts.extend(other.forecasts);
         let moved = |record: Record<Y>| Record {
@@ -128,8 +131,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
             ..record
         };
         self.records.extend(other.records.into_iter().map(moved));
-        self.leaves
-            .extend(other.leaves.into_iter().map(|leaf| leaf.relabelled(ids)));
+        self.leaves.extend(leaves);
         self.incomplete += other.incomplete;
         Ok(())
     }

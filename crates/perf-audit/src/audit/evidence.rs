@@ -1,0 +1,147 @@
+//! The summary that suits each kind of forecast, and the rows' way into it.
+
+use ndarray::Array2;
+use perf_models::law::{Ensemble, Normal, VectorEnsemble};
+use perf_scoring::Result;
+use perf_scoring::estimate::{
+    self, Assessment, EnergyForecast, EnergySummary, Row, Settings, Summary,
+};
+
+use super::{Error, Which};
+use crate::log::{Kind, Rows, Shape};
+
+pub(super) enum Evidence {
+    Sums(Summary),
+    Normal(EnergySummary<Normal>),
+    Ensemble(EnergySummary<Ensemble>),
+    NormalVector(EnergySummary<Vec<Normal>, Vec<f64>>),
+    VectorEnsemble(EnergySummary<VectorEnsemble, Vec<f64>>),
+}
+
+impl Evidence {
+    pub fn new(shape: &Shape) -> Result<Self> {
+        Ok(match (shape.kind, shape.dimensions) {
+            (Kind::Binary, _) => Self::Sums(Summary::new(estimate::Kind::Binary)?),
+            (Kind::Categorical, _) => {
+                Self::Sums(Summary::new(estimate::Kind::Categorical(shape.width))?)
+            }
+            (Kind::Mean, _) => Self::Sums(Summary::new(estimate::Kind::Mean)?),
+            (Kind::Normal, 1) => Self::Normal(EnergySummary::new()),
+            (Kind::Normal, _) => Self::NormalVector(EnergySummary::new()),
+            (Kind::Ensemble, 1) => Self::Ensemble(EnergySummary::new()),
+            (Kind::Ensemble, _) => Self::VectorEnsemble(EnergySummary::new()),
+        })
+    }
+
+    pub fn observe(&mut self, rows: &Rows, which: Which) -> Result<(), Error> {
+        match self {
+            Self::Sums(summary) => {
+                each(rows, which, |row, forecast, outcome| {
+                    summary.observe(row, forecast, outcome[0])
+                })?;
+                let missing = rows.missing_outcomes();
+                missing.map_or(Ok(()), |rows| {
+                    each(rows, which, |row, f, _| summary.observe_missing(row, f))
+                })
+            }
+            Self::Normal(summary) => laws(summary, rows, which, |f, y| {
+                Ok((Normal::new(f[0], f[1])?, y[0]))
+            }),
+            Self::Ensemble(summary) => {
+                laws(summary, rows, which, |f, y| Ok((Ensemble::new(f)?, y[0])))
+            }
+            Self::NormalVector(summary) => laws(summary, rows, which, |f, y| {
+                let (locs, scales) = f.split_at(y.len());
+                let laws = locs
+                    .iter()
+                    .zip(scales)
+                    .map(|(&loc, &scale)| Normal::new(loc, scale));
+                Ok((laws.collect::<Result<_, _>>()?, y.to_vec()))
+            }),
+            Self::VectorEnsemble(summary) => laws(summary, rows, which, |f, y| {
+                let members = Array2::from_shape_fn((f.len() / y.len(), y.len()), |(i, k)| {
+                    f[i * y.len() + k]
+                });
+                Ok((VectorEnsemble::new(members)?, y.to_vec()))
+            }),
+        }
+    }
+
+    /// `unforecast` is the weight of the rows that have no forecast.
+    pub fn assess(self, unforecast: f64, settings: &Settings) -> Result<Assessment> {
+        fn energy<F: EnergyForecast<Y>, Y: Sync>(
+            mut summary: EnergySummary<F, Y>,
+            unforecast: f64,
+            settings: &Settings,
+        ) -> Result<Assessment> {
+            summary.observe_incomplete(unforecast)?;
+            summary.assess(settings)
+        }
+        match self {
+            Self::Sums(mut summary) => {
+                summary.observe_unforecast(unforecast)?;
+                summary.assess(settings)
+            }
+            Self::Normal(summary) => energy(summary, unforecast, settings),
+            Self::Ensemble(summary) => energy(summary, unforecast, settings),
+            Self::NormalVector(summary) => energy(summary, unforecast, settings),
+            Self::VectorEnsemble(summary) => energy(summary, unforecast, settings),
+        }
+    }
+}
+
+fn laws<F: EnergyForecast<Y>, Y: Sync>(
+    summary: &mut EnergySummary<F, Y>,
+    rows: &Rows,
+    which: Which,
+    build: impl Fn(&[f64], &[f64]) -> Result<(F, Y)>,
+) -> Result<(), Error> {
+    each(rows, which, |row, forecast, outcome| {
+        let (forecast, outcome) = build(forecast, outcome)?;
+        summary.observe(row, forecast, outcome)
+    })?;
+    let incomplete =
+        |row: Row, _: &[f64], _: &[f64]| summary.observe_incomplete(row.count as f64 * row.weight);
+    rows.missing_outcomes()
+        .map_or(Ok(()), |rows| each(rows, which, incomplete))
+}
+
+/// Hands over each row with its forecast and its outcome, and puts its place on an error.
+#[inline(always)]
+fn each(
+    rows: &Rows,
+    which: Which,
+    mut observe: impl FnMut(Row, &[f64], &[f64]) -> Result<()>,
+) -> Result<(), Error> {
+    if rows.is_empty() {
+        return Ok(());
+    }
+    let forecasts = match which {
+        Which::Forecast => rows.forecasts(),
+        Which::Versus => rows.versus().ok_or(Error::NoForecast)?,
+    };
+    let forecasts = forecasts.chunks_exact(forecasts.len() / rows.len());
+    let outcomes = rows
+        .outcomes()
+        .chunks_exact(rows.outcomes().len() / rows.len());
+    let (weights, counts, clusters) = (rows.weights(), rows.counts(), rows.clusters());
+    let labels = rows.actions().iter().zip(rows.groups());
+    for (index, ((&action, &group), (forecast, outcome))) in
+        labels.zip(forecasts.zip(outcomes)).enumerate()
+    {
+        let row = Row {
+            action,
+            group,
+            cluster: clusters.map(|clusters| clusters[index]),
+            weight: weights.map_or(1.0, |weights| weights[index]),
+            count: counts.map_or(1, |counts| counts[index]),
+        };
+        if let Err(error) = observe(row, forecast, outcome) {
+            return Err(Error::Row {
+                place: rows.place(index),
+                error,
+            });
+        }
+    }
+    Ok(())
+}

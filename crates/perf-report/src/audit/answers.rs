@@ -1,0 +1,132 @@
+//! The audit's own two answers, in plain words.
+
+use perf_audit::audit::{Doubt, Findings, Status, Topic, Verdict};
+use perf_audit::log::Kind;
+
+use super::Units;
+use crate::Tone;
+use crate::format::{p_value, plural};
+
+/// The answer and its reason.
+pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
+    let (units, found) = (Units(findings.kind), &findings.divergence);
+    let answer = match findings.verdict {
+        Verdict::Pass => "Pass: yes, on the cells examined",
+        Verdict::Fail => "Fail: no",
+        Verdict::Inconclusive => "Inconclusive",
+    };
+    let mut sentences = Vec::new();
+    if !findings.doubts.contains(&Doubt::NothingToCompare) {
+        sentences.push(format!(
+            "Its {} is {}{} ({}95% interval {}), and the tolerance is {}. The test of no error at all gives {}.",
+            if matches!(findings.kind, Kind::Normal | Kind::Ensemble) { "error, the root of its energy divergence," } else { "root-mean-square error" },
+            units.error(found.estimate),
+            units.suffix(),
+            if findings.approximate { "approximate " } else { "" },
+            units.bounds(found),
+            units.tolerance(findings.tolerance),
+            p_value(found.p_value),
+        ));
+    }
+    sentences.extend(
+        findings
+            .doubts
+            .iter()
+            .map(|&doubt| explain(doubt, findings)),
+    );
+    (answer, sentences.join(" "))
+}
+
+fn explain(doubt: Doubt, findings: &Findings) -> String {
+    let (units, unit) = (
+        Units(findings.kind),
+        if findings.clustered { "cluster" } else { "row" },
+    );
+    let incomplete = plural(findings.incomplete_rows(), "row");
+    match doubt {
+        Doubt::NothingToCompare => {
+            format!("No cell has two {unit}s, so error cannot be told from chance.")
+        }
+        Doubt::NoVariation => {
+            "The outcome never varies, so no tolerance follows from it: give --tolerance.".into()
+        }
+        Doubt::LoneCells => {
+            format!("Cells of one {unit} could hide an error that large: use fewer groups.")
+        }
+        Doubt::JoinedBins => {
+            "Unlike forecasts had to share cells, where their errors could cancel.".into()
+        }
+        Doubt::MissingRows if findings.approximate => {
+            format!(
+                "It would pass, but the outcome has no bounds, so the {incomplete} with no outcome or forecast could hide any error."
+            )
+        }
+        Doubt::MissingRows => format!(
+            "It would pass, but the {incomplete} with no outcome or forecast could bring the error to {}{}.",
+            units.error(findings.worst_case_upper),
+            units.suffix()
+        ),
+        Doubt::SmallSample => format!(
+            "An unbounded outcome needs {} effective rows for a pass.",
+            Verdict::MIN_UNBOUNDED_ROWS
+        ),
+        _ => format!("More {unit}s would narrow the interval."),
+    }
+}
+
+/// The tone, the answer and its reason.
+pub fn what_is_unknown(findings: &Findings) -> (Tone, String, String) {
+    let with = |status| {
+        findings
+            .assumptions
+            .iter()
+            .filter(move |assumption| assumption.status == status)
+    };
+    let unchecked = with(Status::NotCheckable).count();
+    let (tone, answer) = match with(Status::Failed).count() as u64 {
+        0 => (
+            Tone::Neutral,
+            format!(
+                "{} cannot be checked",
+                plural(unchecked as u64, "assumption")
+            ),
+        ),
+        failed => (
+            Tone::Unsure,
+            format!(
+                "{} failed, {unchecked} cannot be checked",
+                plural(failed, "assumption")
+            ),
+        ),
+    };
+    let blind_spot = findings
+        .assumptions
+        .iter()
+        .filter(|assumption| assumption.topic == Topic::Visibility);
+    let sentences: Vec<&str> = with(Status::Failed)
+        .chain(blind_spot)
+        .map(|assumption| &*assumption.summary)
+        .collect();
+    (tone, answer, sentences.join(" "))
+}
+
+pub fn topic_name(topic: Topic) -> &'static str {
+    match topic {
+        Topic::Coverage => "Every action tried",
+        Topic::Events => "Enough events",
+        Topic::Completeness => "Missing rows harmless",
+        Topic::Overlap => "Overlap",
+        Topic::Invariance => "Forecast invariance",
+        Topic::WellPosed => "Well-posed",
+        Topic::Independence => "Independence",
+        Topic::Visibility => "Nothing hidden",
+    }
+}
+
+pub fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Checked => "Checked",
+        Status::Failed => "Failed",
+        Status::NotCheckable => "Not checkable",
+    }
+}
