@@ -66,6 +66,12 @@ impl<'a> Data<'a> {
     /// Lets each row stand for so many identical rows. Unlike weights, counts add to the evidence.
     pub fn with_counts(mut self, counts: impl Into<Cow<'a, [f64]>>) -> Result<Self> {
         let counts = counts.into();
+        check_each(
+            &counts,
+            |count| *count >= 0.0 && count.fract() == 0.0,
+            "the count",
+            "a whole number from 0",
+        )?;
         self = self.with_weights(counts.clone())?;
         self.counts = Some(multiplied(self.counts.take(), counts));
         Ok(self)

@@ -3,6 +3,7 @@
 use perf_models::law::{Bernoulli, Categorical, Finite, Normal, Sample};
 use perf_models::{Error as Input, Field};
 use perf_scoring::Rule;
+use perf_scoring::estimate::Kind;
 use perf_scoring::rule::{Brier, Energy};
 
 use crate::{Data, Result, divergence};
@@ -27,8 +28,8 @@ pub trait Observable: Sample {
 
     /// An estimate of that divergence from a sample, given the forecast for each row.
     ///
-    /// It compares rows with the same action and a similar forecast, so it misses errors that
-    /// cancel among those. It is often negative for a correct forecast.
+    /// This is the estimate of [`perf_scoring::estimate`], on cells of action and forecast bin. It
+    /// is often negative for a correct forecast.
     fn estimate_divergence(
         _forecasts: &[Self],
         _data: &Data<'_, Self::Real>,
@@ -60,8 +61,7 @@ impl<T: Field> Observable for Bernoulli<T> {
     }
 
     fn estimate_divergence(forecasts: &[Self], data: &Data<'_, T>) -> Result<Option<f64>> {
-        check_rows(forecasts, data)?;
-        Ok(Some(divergence::brier(forecasts, data, 1)))
+        divergence::brier(Kind::Binary, forecasts, data)
     }
 }
 
@@ -87,8 +87,8 @@ impl<T: Field> Observable for Categorical<T> {
     }
 
     fn estimate_divergence(forecasts: &[Self], data: &Data<'_, T>) -> Result<Option<f64>> {
-        check_rows(forecasts, data)?;
-        Ok(Some(divergence::brier(forecasts, data, 0)))
+        let classes = forecasts.first().map_or(0, |law| law.probs().len());
+        divergence::brier(Kind::Categorical(classes), forecasts, data)
     }
 }
 
@@ -124,8 +124,7 @@ impl Observable for Normal {
     }
 
     fn estimate_divergence(forecasts: &[Self], data: &Data<'_>) -> Result<Option<f64>> {
-        check_rows(forecasts, data)?;
-        Ok(divergence::energy(forecasts, data))
+        divergence::energy(forecasts, data)
     }
 }
 
@@ -154,10 +153,6 @@ pub(crate) fn valid_classes(classes: usize) -> &'static str {
         2 => "0 or 1",
         _ => "a whole number from 0, below the number of classes",
     }
-}
-
-fn check_rows<L: Observable>(forecasts: &[L], data: &Data<'_, L::Real>) -> Result<(), Input> {
-    Input::unless_length("forecasts", forecasts.len(), data.rows())
 }
 
 fn finite_atoms<L: Finite>(law: &L) -> Vec<(f64, L::Real)> {

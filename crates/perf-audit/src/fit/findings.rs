@@ -150,7 +150,14 @@ fn warnings(trained: &Trained) -> Vec<String> {
             Note::Separating {
                 action,
                 feature: None,
-            } => (Trouble::NeverVaries, action, None),
+            } => {
+                let name = action.map(|action| model.actions[action].name.clone());
+                troubles
+                    .entry((Trouble::NeverVaries, None))
+                    .or_default()
+                    .extend(name);
+                continue;
+            }
             Note::Separating { action, feature } => (Trouble::Separating, action, feature),
             Note::Constant { action, feature } => (Trouble::Constant, action, Some(feature)),
             Note::Collinear { action, feature } => (Trouble::Collinear, action, Some(feature)),
@@ -170,10 +177,15 @@ fn warnings(trained: &Trained) -> Vec<String> {
         let rows = action.map_or("the rows".into(), |action| {
             format!("the rows of action {}", quote(&model.actions[action].name))
         });
+        let after = if names.is_empty() {
+            ""
+        } else {
+            " after these actions: "
+        };
         let names = list(&names);
         match trouble {
             Trouble::NeverVaries => format!(
-                "An outcome never occurs in {rows}. A weak prior keeps its forecast above 0."
+                "An outcome never occurs{after}{names}. A weak prior keeps its forecast above 0."
             ),
             Trouble::Separating => format!(
                 "Separation: some of {rows} are predicted perfectly by {names}, so no finite slope is best. \

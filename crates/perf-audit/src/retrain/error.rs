@@ -57,7 +57,7 @@ pub enum Error {
     TooManyRows { found: u64 },
     #[error(
         "a round's log is too small to retrain on: an action needs {needed} rows, and the commonest has {found:.0}; \
-         use more rows, or fewer features"
+         use more rows or fewer features. In a trial, a few tiny propensities make a replay keep few rows"
     )]
     SmallLog { found: f64, needed: f64 },
 }

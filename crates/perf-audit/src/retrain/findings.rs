@@ -124,6 +124,24 @@ impl Findings {
                 crate::suggest::list(&starved)
             ));
         }
+        let swings = |action: usize| {
+            let shares = || {
+                rounds[rounds.len() / 2..]
+                    .iter()
+                    .map(|round| round.record.shares[action])
+            };
+            shares().fold(0.0, f64::max) - shares().fold(1.0, f64::min) > 0.5
+        };
+        if self.sampled
+            && matches!(self.conditional.ending, Ending::Stable { .. })
+            && (0..self.actions.len()).any(swings)
+        {
+            self.warnings.push(
+                "The conditional forecast is stable only up to sampling noise, which is enough to flip most \
+                 decisions in some rounds. Raise --explore, or use --history all."
+                    .into(),
+            );
+        }
         if rounds
             .iter()
             .chain(&self.marginal.rounds)

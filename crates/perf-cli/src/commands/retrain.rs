@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail, ensure};
 use perf_audit::model_file::{ModelFile, Source};
 use perf_audit::retrain::{self, Decision, Findings, History, ModelOptions, Options, TrialOptions};
 
 use super::fit::{TrainingArgs, one_of};
+use crate::decision_args::DecisionArgs;
 use crate::log_args::{InputArgs, OutcomeArgs};
 use crate::output::Output;
 use crate::{Exit, Invocation};
@@ -23,6 +24,8 @@ const LOOP: &str = "Loop";
     mut_arg("files", |arg| arg.help("A randomised trial (CSV or Parquet, with --action), or a model file or example's name")),
     mut_arg("action", |arg| arg.required(false).requires("outcome").requires("rule")),
     mut_arg("outcome", |arg| arg.required(false).requires("action")),
+    mut_arg("value", |arg| arg.help("What an event is worth [default: 1 with --choose highest, else -1]").long_help(None::<&str>)),
+    mut_group("DecisionArgs", |group| group.requires("action")),
     mut_group("TrainingArgs", |group| group.requires("action")),
     group = clap::ArgGroup::new("rule").requires("action"),
 )]
@@ -60,17 +63,12 @@ pub struct Args {
     #[arg(long, value_name = "BY", group = "rule", ignore_case = true, help_heading = RULE)]
     choose: Option<Choice>,
 
-    /// What an event is worth [default: 1 with --choose highest, else -1]
-    #[arg(long, value_name = "X", allow_negative_numbers = true, requires = "action", help_heading = RULE)]
-    value: Option<f64>,
-
-    /// What an action costs; may be repeated
-    #[arg(long, value_name = "ACTION=X", value_parser = action_and_cost, requires = "action", help_heading = RULE)]
-    cost: Vec<(String, f64)>,
-
     /// The share of actions picked at random [default: 0.1 in a trial, or the model file's]
     #[arg(long, value_name = "SHARE", help_heading = RULE)]
     explore: Option<f64>,
+
+    #[command(flatten)]
+    utility: DecisionArgs,
 
     /// The most rounds
     #[arg(long, value_name = "N", default_value_t = Options::default().rounds, help_heading = LOOP)]
@@ -145,14 +143,19 @@ fn in_trial(args: &Args, columns: &OutcomeArgs, retraining: Options) -> Result<F
         (_, Some(Choice::Utility)) => Decision::Utility,
         (None, None) => bail!("a trial needs a decision rule: --threshold or --choose"),
     };
+    let utility = args.utility.options()?;
+    ensure!(
+        utility.values.is_empty(),
+        "--value takes one number here: what an event is worth"
+    );
     let options = TrialOptions {
         log: args.training.add_to(columns.options()),
         features: args.training.feature.clone(),
         categorical: args.training.categorical.clone(),
         decision,
         explore: args.explore.unwrap_or(TrialOptions::default().explore),
-        value: args.value,
-        costs: args.cost.clone(),
+        value: utility.value,
+        costs: utility.costs,
         learner: None,
         shared_slopes: args.shared_slopes,
         ridge: args.training.ridge,
@@ -189,14 +192,4 @@ fn is_table(path: &Path) -> bool {
         || ["csv", "tsv", "gz", "parquet"]
             .iter()
             .any(|table| extension.eq_ignore_ascii_case(table))
-}
-
-fn action_and_cost(text: &str) -> Result<(String, f64)> {
-    let (action, cost) = text.rsplit_once('=').unwrap_or_default();
-    let cost = cost
-        .trim()
-        .parse()
-        .ok()
-        .context("write an action, `=` and a number, as in voucher=2.5")?;
-    Ok((action.into(), cost))
 }

@@ -185,3 +185,33 @@ fn an_unclear_request_is_refused_with_its_cause() {
         assert!(refusal.contains(message), "{arguments}: {refusal}");
     }
 }
+
+#[test]
+fn a_model_may_have_several_classes() {
+    let sandbox = Sandbox::new();
+    let model = "actions = ['a', 'b']\noutcomes = ['x', 'y', 'z']\ntruth = [[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]]\n\
+        policy = { rule = 'utility', explore = 0.2 }\nutility = { payoffs = [[0, 1, 1], [1, 1, 0]] }";
+    let found = sandbox
+        .write("model.toml", model)
+        .run("retrain model.toml --json")
+        .json();
+    assert_eq!(found["conditional"]["ending"], stable_after(1));
+    let last = &found["conditional"]["rounds"][1];
+    assert_near(&last["forecasts"][3], 0.6, 1e-12);
+    assert_near(&last["utility"], 0.1 * 0.8 + 0.9 * 0.9, 1e-12);
+    assert!(
+        sandbox
+            .run("retrain model.toml")
+            .success()
+            .contains("60.0% for \"b: x\"")
+    );
+}
+
+#[test]
+fn the_search_in_a_trial_finds_the_edge_of_the_threshold() {
+    // Just above ½ everyone is paid, and the loss of a forecast of ½ is ¼ whatever happens.
+    let best = &malawi("--threshold 0.5 --explore 0 --optimum")["marginal"]["optimum"];
+    assert_near(&best["forecasts"][0], 0.5, 0.01);
+    assert_near(&best["risk"], 0.25, 0.005);
+    assert_eq!(best["is_better"], true);
+}

@@ -12,6 +12,7 @@ use crate::{Document, Table, Tone};
 /// With more actions than this, coefficients run down the page.
 const MOST_COLUMNS: usize = 6;
 const MOST_WARNINGS: usize = 8;
+const ENOUGH: &str = "Are there enough rows for every action?";
 
 /// The report of a fit.
 pub fn document(findings: &Findings) -> Document {
@@ -30,7 +31,15 @@ pub fn document(findings: &Findings) -> Document {
     };
     report.verdict(tone, "Did the fit converge?", answer, losses(findings));
     if findings.unidentified_actions.is_empty() {
-        report.verdict(Tone::Pass, "Is every action identified?", "Yes", "");
+        report.verdict(
+            Tone::Pass,
+            ENOUGH,
+            "Yes",
+            format!(
+                "A forecast needs {} effective rows.",
+                compact(findings.needed_rows, 4)
+            ),
+        );
     } else {
         let unidentified = model
             .actions
@@ -43,7 +52,7 @@ pub fn document(findings: &Findings) -> Document {
             compact(findings.needed_rows, 4),
             plural(unidentified.map(|(_, summary)| summary.rows).sum(), "row"),
         );
-        report.verdict(Tone::Unsure, "Is every action identified?", "No", detail);
+        report.verdict(Tone::Unsure, ENOUGH, "No", detail);
     }
     let more = findings.warnings.len().saturating_sub(MOST_WARNINGS);
     report.list(

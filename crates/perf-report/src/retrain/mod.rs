@@ -128,7 +128,7 @@ fn in_prose(names: &[String], value: impl Fn(usize) -> f64) -> String {
             names
                 .iter()
                 .enumerate()
-                .map(|(index, name)| format!("{} for “{name}”", percent(value(index)))),
+                .map(|(index, name)| format!("{} for \"{name}\"", percent(value(index)))),
             "and",
             MOST_ACTIONS,
         ),
