@@ -2,7 +2,14 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+#[cfg(target_arch = "x86")]
+use std::arch::x86::_mm512_rsqrt14_pd;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::_mm512_rsqrt14_pd;
+
 use fearless_simd::prelude::*;
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+use fearless_simd::{Avx512, f64x8};
 
 use super::elementary;
 use super::real::{MAX_LANES, Mask, Operand, Real};
@@ -112,7 +119,7 @@ impl<S: Simd> Real for Lanes<S> {
     fn load_square(self, values: &[f64], stride: usize) -> [Self; MAX_LANES] {
         let mut square = [self; MAX_LANES];
         for (index, row) in square[..Self::LANES].iter_mut().enumerate() {
-            *row = self.load(&values[index * stride..]);
+            *row = self.load(&values[index * stride..index * stride + Self::LANES]);
         }
         // Riffling the two halves log₂ LANES times transposes the square.
         let half = Self::LANES / 2;
@@ -148,6 +155,37 @@ impl<S: Simd> Real for Lanes<S> {
     }
 
     #[inline(always)]
+    fn quick_sqrt(self) -> Self {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(simd) = self.0.token().level().as_avx512() {
+            // Two Newton steps from 14 bits. The floor makes the root of 0 come out as 0.
+            let floored = self.max(f64::from_bits(1));
+            let inverse = self.load(
+                estimate_inverse_root(simd, f64x8::from_slice(simd, floored.lanes())).as_slice(),
+            );
+            let (root, half_inverse) = (self * inverse, inverse * 0.5);
+            let error = (-root).mul_add(half_inverse, 0.5);
+            let (root, half_inverse) = (
+                root.mul_add(error, root),
+                half_inverse.mul_add(error, half_inverse),
+            );
+            return (-root).mul_add(root, self).mul_add(half_inverse, root);
+        }
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn ordered(self, other: Self) -> (Self, Self) {
+        let low = self.min(other);
+        // AVX-512 has a three-way exclusive or, which runs on ports that `max` cannot use.
+        if Self::LANES == 8 {
+            let high = self.0.to_bits() ^ other.0.to_bits() ^ low.0.to_bits();
+            return (low, Self(S::f64s::from_bits(high)));
+        }
+        (low, self.max(other))
+    }
+
+    #[inline(always)]
     fn exp(self) -> Self {
         elementary::exp(self)
     }
@@ -167,6 +205,14 @@ impl<S: Simd> Real for Lanes<S> {
         elementary::ln(self, Some(low))
     }
 }
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn estimate_inverse_root(simd: Avx512, x: f64x8<Avx512>) -> f64x8<Avx512> {
+        _mm512_rsqrt14_pd(x.into()).simd_into(simd)
+    }
+);
 
 impl<S: Simd> Mask for LaneMask<S> {
     #[inline(always)]

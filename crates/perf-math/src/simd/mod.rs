@@ -3,10 +3,13 @@
 mod elementary;
 mod lanes;
 mod real;
+mod rows;
 
 pub(crate) use elementary::atanh_remainder;
 pub use elementary::polynomial;
 pub use real::{MAX_LANES, Mask, Operand, Real};
+pub use rows::load_rows;
+pub(crate) use rows::prefetch;
 
 use fearless_simd::{Level, Simd};
 use lanes::Lanes;
@@ -55,45 +58,4 @@ fn run_on<S: Simd, K: Kernel>(simd: S, kernel: K) -> K::Output {
         #[inline(always)]
         || kernel.run(Lanes::zero(simd)),
     )
-}
-
-/// Puts one row in each lane: lane `i` of `columns[j]` becomes element `j` of row `i`.
-///
-/// `rows` holds rows of `columns.len()` numbers, end to end. Rows after the first [`Real::LANES`]
-/// are ignored, and if there are fewer, the last one fills the spare lanes.
-///
-/// # Panics
-/// If `rows` is shorter than one row.
-#[inline(always)]
-pub fn load_rows<R: Real>(rows: &[f64], columns: &mut [R]) {
-    let width = columns.len();
-    let Some(&like) = columns.first() else { return };
-    let mut done = 0;
-    // A square may reach past the end of a row into the next, whose numbers are then dropped.
-    while done < width && (R::LANES - 1) * width + done + R::LANES <= rows.len() {
-        if rows.len() < R::LANES * width {
-            break;
-        }
-        let square = like.load_square(&rows[done..], width);
-        if let Some(whole) = columns.get_mut(done..done + R::LANES) {
-            whole.copy_from_slice(&square[..R::LANES]);
-        } else {
-            for (offset, &column) in square[..R::LANES].iter().enumerate() {
-                if let Some(slot) = columns.get_mut(done + offset) {
-                    *slot = column;
-                }
-            }
-        }
-        done += R::LANES;
-    }
-    if done < width {
-        let last_row = rows.len() / width - 1;
-        for (index, column) in columns.iter_mut().enumerate().skip(done) {
-            let mut lanes = [0.0; MAX_LANES];
-            for (lane, value) in lanes[..R::LANES].iter_mut().enumerate() {
-                *value = rows[lane.min(last_row) * width + index];
-            }
-            *column = like.load(&lanes);
-        }
-    }
 }

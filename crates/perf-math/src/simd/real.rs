@@ -69,6 +69,19 @@ pub trait Real:
     /// ln(`self` + `low`), where `low` is what was lost in rounding `self`.
     fn ln_plus(self, low: Self) -> Self;
 
+    /// The square root of 0 or a finite number above 1e-290, to within one unit in the last place. Faster than
+    /// [`sqrt`](Real::sqrt) where the CPU can estimate a reciprocal root.
+    #[inline(always)]
+    fn quick_sqrt(self) -> Self {
+        self.sqrt()
+    }
+
+    /// The smaller and the larger number, if neither is NaN.
+    #[inline(always)]
+    fn ordered(self, other: Self) -> (Self, Self) {
+        (self.min(other), self.max(other))
+    }
+
     /// ln(1 + x), accurate near 0.
     #[inline(always)]
     fn ln_1p(self) -> Self {

@@ -41,6 +41,19 @@ fn logarithms_match_libm() {
 }
 
 #[test]
+fn the_quick_root_is_within_an_ulp_and_exact_on_squares() {
+    let mut xs = arguments();
+    xs.retain(|&x| x == 0.0 || (1e-290..f64::INFINITY).contains(&x));
+    assert_matches(formula!(|x| x.quick_sqrt()), &xs, f64::EPSILON, f64::sqrt);
+    assert_matches(
+        formula!(|x| (x * x).quick_sqrt()),
+        &grid(0.0, 8192.0, 65_536),
+        0.0,
+        |x| x,
+    );
+}
+
+#[test]
 fn slices_of_every_length_are_covered() {
     for len in 0..20 {
         let mut values: Vec<f64> = (0..len).map(f64::from).collect();

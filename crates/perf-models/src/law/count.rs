@@ -12,32 +12,42 @@
 //! unlike the series for the Bessel and hypergeometric functions that the integral equals.
 
 use std::f64::consts::FRAC_2_PI;
+use std::sync::LazyLock;
 
 use perf_math::{Mask, Real};
 
 /// The trapezoid rule's error is about exp(−π² / (2 · STEP)).
 const STEP: f64 = 0.14;
-/// Enough nodes to cross the range of `f64`.
-const MAX_NODES: u32 = 2600;
+/// Nodes that are evaluated between tests of convergence.
+const GROUP: usize = 8;
+
+/// sinh and cosh at enough nodes for their squares to cross the range of `f64`.
+static NODES: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
+    let nodes = (0..2600).map(|node| (f64::from(node) + 0.5) * STEP);
+    nodes.map(|t| (t.sinh(), t.cosh())).collect()
+});
 
 /// The characteristic function of a count law, as far as its spread needs it.
 pub(super) trait Spectrum<R: Real>: Copy {
     fn variance(self) -> R;
     /// −G′(0).
     fn slope(self) -> R;
-    /// G(s).
-    fn decay(self, s: R) -> R;
+    /// ln G(s).
+    fn ln_decay(self, s: R) -> R;
     /// (1 + w s)⁻¹ − G(s), without cancellation. The variance times the mean of the first term is E X.
     fn shortfall(self, s: R) -> R;
 
     /// ½ E|X − X′|.
     #[inline(always)]
     fn half_spread(self) -> R {
+        // Below the floor a term is lost in the sum, and subnormal numbers would slow the CPU.
         self.variance()
             * circle_mean(
                 self.slope(),
                 #[inline(always)]
-                |s| self.decay(s),
+                |s| self.ln_decay(s),
+                #[inline(always)]
+                |x| x.max(-600.0).exp(),
             )
     }
 
@@ -57,6 +67,8 @@ pub(super) trait Spectrum<R: Real>: Copy {
                 self.slope(),
                 #[inline(always)]
                 |s| self.shortfall(s),
+                #[inline(always)]
+                |x| x,
             );
         value.replace(cancelled, y.mul_add(balance, least))
     }
@@ -81,9 +93,8 @@ impl<R: Real> Spectrum<R> for PowerSpectrum<R> {
     }
 
     #[inline(always)]
-    fn decay(self, s: R) -> R {
-        // Below this the term is lost in the sum, and subnormal numbers would slow the CPU.
-        ((self.w * s).ln_1p() * (-self.r - 1.0)).max(-600.0).exp()
+    fn ln_decay(self, s: R) -> R {
+        (self.w * s).ln_1p() * (-self.r - 1.0)
     }
 
     #[inline(always)]
@@ -96,28 +107,35 @@ impl<R: Real> Spectrum<R> for PowerSpectrum<R> {
 ///
 /// With tan θ = c sinh t the integrand is even and analytic, so the trapezoid rule converges
 /// exponentially. Taking f(1) out first makes its tail fall as e⁻⁵ᵗ.
+///
+/// f is `second` after `first`. Running each stage over a group of nodes lets the CPU overlap them.
 #[inline(always)]
-fn circle_mean<R: Real>(slope: R, f: impl Fn(R) -> R) -> R {
+fn circle_mean<R: Real>(slope: R, first: impl Fn(R) -> R, second: impl Fn(R) -> R) -> R {
     slope.outlined(
         #[inline(always)]
         || {
             let c = (slope + 1.0).sqrt().recip();
-            let far = f(slope.splat(1.0));
+            let far = second(first(slope.splat(1.0)));
             let mut total = far;
-            let growth = STEP.exp();
-            let mut rising = (0.5 * STEP).exp();
-            for node in 0..MAX_NODES {
-                let falling = rising.recip();
-                let tan_squared = (c * (0.5 * (rising - falling))).squared();
-                let cos_squared = (tan_squared + 1.0).recip();
-                let weight =
-                    c * (STEP * FRAC_2_PI * (rising + falling)) * cos_squared * cos_squared;
-                let term = (f(tan_squared * cos_squared) - far) * weight;
-                total = total + term;
-                if node > 8 && !term.abs().greater(total * 1e-15).any() {
+            for group in NODES.as_chunks::<GROUP>().0 {
+                let (mut values, mut weights) = ([c; GROUP], [c; GROUP]);
+                for (node, &(sinh, cosh)) in group.iter().enumerate() {
+                    let tan_squared = (c * sinh).squared();
+                    let cos_squared = (tan_squared + 1.0).recip();
+                    values[node] = tan_squared * cos_squared;
+                    weights[node] = c * (2.0 * STEP * FRAC_2_PI * cosh) * cos_squared.squared();
+                }
+                for value in &mut values {
+                    *value = first(*value);
+                }
+                let mut term = total;
+                for (value, weight) in values.into_iter().zip(weights) {
+                    term = (second(value) - far) * weight;
+                    total = total + term;
+                }
+                if !term.abs().greater(total * 1e-15).any() {
                     break;
                 }
-                rising *= growth;
             }
             total
         },

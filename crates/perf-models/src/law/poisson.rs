@@ -72,8 +72,8 @@ impl<R: Real> Spectrum<R> for ExponentialSpectrum<R> {
     }
 
     #[inline(always)]
-    fn decay(self, s: R) -> R {
-        (-self.slope() * s).max(-600.0).exp()
+    fn ln_decay(self, s: R) -> R {
+        -self.slope() * s
     }
 
     #[inline(always)]

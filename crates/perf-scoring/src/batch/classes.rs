@@ -6,7 +6,7 @@ use perf_models::law::Categorical;
 use perf_models::law::formula::Domain;
 
 use super::input::{Input, input};
-use super::kernel::{Narrow, NarrowLoss, Wide, WideLoss, unless_invalid};
+use super::kernel::{Aids, Narrow, NarrowLoss, Wide, WideLoss, unless_invalid};
 use super::{Forecasts, Losses, Values};
 use crate::Result;
 use crate::rule::{brier, log, ranked, spherical};
@@ -83,7 +83,7 @@ struct Classes {
 
 impl WideLoss<2> for Classes {
     #[inline(always)]
-    fn loss<R: Real>(&self, [outcome, probs]: [&mut [R]; 2], _spare: &mut [R]) -> R {
+    fn loss<R: Real>(&self, [outcome, probs]: [&mut [R]; 2], _aids: Aids<R>) -> R {
         let (y, zero) = (outcome[0], outcome[0].splat(0.0));
         let loss = match self.rule {
             ClassRule::Brier => brier::categorical_loss(

@@ -6,7 +6,7 @@ use perf_models::Error;
 use perf_models::law::formula::{Domain, check_weights, cramer_of_sorted};
 
 use super::input::input;
-use super::kernel::{Wide, WideLoss, unless_invalid};
+use super::kernel::{Aids, Wide, WideLoss, unless_invalid};
 use super::profile::Profile;
 use super::{Losses, Values};
 use crate::Result;
@@ -14,7 +14,7 @@ use crate::rule::cloud::{Cloud, check_draws};
 use crate::rule::{Variogram, dawid_sebastiani, energy};
 
 /// Beyond this many members a network falls out of cache, and sorting each row alone is faster.
-const MAX_NETWORK: usize = 1 << 16;
+const MAX_NETWORK: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum EnsembleRule {
@@ -94,16 +94,16 @@ struct Sorted {
 
 impl<const N: usize> WideLoss<N> for Sorted {
     #[inline(always)]
-    fn loss<R: Real>(&self, mut row: [&mut [R]; N], spare: &mut [R]) -> R {
+    fn loss<R: Real>(&self, mut row: [&mut [R]; N], aids: Aids<R>) -> R {
         match &mut row[..] {
             [outcome, members, weights] => {
-                let pairs = spare.as_chunks_mut::<2>().0;
+                let pairs = aids.spare.as_chunks_mut::<2>().0;
                 for (pair, (&member, &weight)) in
                     pairs.iter_mut().zip(members.iter().zip(weights.iter()))
                 {
                     *pair = [member, weight];
                 }
-                sort::each_lane(pairs);
+                sort::each_lane_fetching(pairs, aids.upcoming);
                 unless_invalid(
                     cramer_of_sorted(pairs, outcome[0], self.fair),
                     total_weight(weights).1,
@@ -112,7 +112,7 @@ impl<const N: usize> WideLoss<N> for Sorted {
             row => {
                 let y = row[0][0];
                 let members = row[1].as_chunks_mut::<1>().0;
-                sort::each_lane(members);
+                sort::each_lane_fetching(members, aids.upcoming);
                 cramer_of_sorted(members, y, self.fair)
             }
         }
@@ -148,7 +148,7 @@ struct Clouds {
 
 impl<const N: usize> WideLoss<N> for Clouds {
     #[inline(always)]
-    fn loss<R: Real>(&self, mut row: [&mut [R]; N], spare: &mut [R]) -> R {
+    fn loss<R: Real>(&self, mut row: [&mut [R]; N], aids: Aids<R>) -> R {
         let [outcome, members, rest @ ..] = &mut row[..] else {
             unreachable!("a row has an outcome and members")
         };
@@ -167,7 +167,7 @@ impl<const N: usize> WideLoss<N> for Clouds {
         };
         let loss = match self.rule {
             EnsembleRule::Energy { fair } => energy::loss(cloud, fair),
-            EnsembleRule::Variogram(rule) => rule.cloud_loss(cloud, spare),
+            EnsembleRule::Variogram(rule) => rule.cloud_loss(cloud, aids.spare),
             EnsembleRule::DawidSebastiani { sample } => dawid_sebastiani::cloud_loss(cloud, sample),
         };
         unless_invalid(loss, valid)

@@ -27,8 +27,8 @@ pub(super) trait NarrowLoss<const N: usize>: Send + Sync {
 
 /// A loss of `N` lists of numbers, the first of which is the outcome.
 pub(super) trait WideLoss<const N: usize>: Send + Sync {
-    /// May overwrite `row`. `spare` has as many places as [`spare`](WideLoss::spare) asks for.
-    fn loss<R: Real>(&self, row: [&mut [R]; N], spare: &mut [R]) -> R;
+    /// May overwrite `row`. Lanes that hold a number which is not finite are refused by the caller.
+    fn loss<R: Real>(&self, row: [&mut [R]; N], aids: Aids<R>) -> R;
     fn check(&self, row: [&[f64]; N]) -> Result<()>;
     fn cost(&self) -> usize;
 
@@ -40,6 +40,14 @@ pub(super) trait WideLoss<const N: usize>: Send + Sync {
     fn lanes(&self) -> usize {
         MAX_LANES
     }
+}
+
+/// What a [`WideLoss`] may use beside its row.
+pub(super) struct Aids<'a, R> {
+    /// As many places as [`WideLoss::spare`] asks for.
+    pub spare: &'a mut [R],
+    /// The second input's next rows, to prefetch.
+    pub upcoming: &'a [f64],
 }
 
 pub(super) struct Narrow<L, const N: usize>(pub L);
@@ -158,34 +166,32 @@ impl<L: WideLoss<N>, const N: usize> Kernel for Block<'_, Wide<L, N>> {
         for (group, out) in self.out.chunks_mut(R::LANES).enumerate() {
             let mut rest = &mut room[..];
             let mut row: [&mut [R]; N] = std::array::from_fn(|_| &mut [][..]);
+            let mut valid = zero.finite();
             for index in 0..N {
                 (row[index], rest) = rest.split_at_mut(widths[index]);
-                load_rows(
-                    &self.inputs[index][group * R::LANES * widths[index]..],
-                    row[index],
-                );
+                valid = valid
+                    & load_rows(
+                        &self.inputs[index][group * R::LANES * widths[index]..],
+                        row[index],
+                    );
             }
-            // Every number in a wide row must be finite.
-            let mut valid = zero.finite();
-            for part in &row {
-                valid = valid & all_finite(zero, part);
-            }
-            let losses = unless_invalid(self.loss.0.loss(row, rest), valid);
+            let upcoming = &self.inputs[1][(group * R::LANES + out.len()) * widths[1]..];
+            let losses = unless_invalid(
+                self.loss.0.loss(
+                    row,
+                    Aids {
+                        spare: rest,
+                        upcoming,
+                    },
+                ),
+                valid,
+            );
             match out.get_mut(..R::LANES) {
                 Some(whole) => whole.copy_from_slice(losses.lanes()),
                 None => out.copy_from_slice(&{ losses }.lanes()[..out.len()]),
             }
         }
     }
-}
-
-#[inline(always)]
-fn all_finite<R: Real>(zero: R, values: &[R]) -> R::Mask {
-    let mut finite = zero.finite();
-    for value in values {
-        finite = finite & value.finite();
-    }
-    finite
 }
 
 /// NaN where not `valid`. Adding 0 turns a loss of −0 into 0.

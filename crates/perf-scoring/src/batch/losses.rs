@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use ndarray::Array1;
 use perf_math::simd::MAX_LANES;
@@ -10,13 +11,14 @@ use rayon::prelude::*;
 
 use super::input::Input;
 use super::kernel::BlockLoss;
+use crate::rule::out_of_range;
 use crate::{Error, Result};
 
 /// The outcome and three parameters.
 const MAX_INPUTS: usize = 4;
 /// A block is scored in one call, and its numbers should stay in cache meanwhile.
 const BLOCK_ROWS: usize = 1024;
-const BLOCK_NUMBERS: usize = 32_768;
+const BLOCK_NUMBERS: usize = 4096;
 /// Less work than this, in nanoseconds, does not repay waking another thread.
 const TASK_COST: usize = 150_000;
 
@@ -30,6 +32,7 @@ pub struct Losses<'a> {
     rows: usize,
     block: usize,
     task: usize,
+    stop: Option<&'a AtomicBool>,
 }
 
 impl<'a> Losses<'a> {
@@ -46,12 +49,27 @@ impl<'a> Losses<'a> {
             rows,
             block,
             task: task.next_multiple_of(block),
+            stop: None,
         })
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// Whether the work is so little that it runs on the calling thread alone, in about a millisecond
+    /// at most.
+    pub fn is_brief(&self) -> bool {
+        self.rows <= self.task && self.rows.saturating_mul(self.kernel.cost()) <= 4 * TASK_COST
+    }
+
+    /// Makes the computation give up with an error soon after `stop` is set, as on Ctrl-C.
+    pub fn until(self, stop: &'a AtomicBool) -> Self {
+        Self {
+            stop: Some(stop),
+            ..self
+        }
     }
 
     /// The mean loss, with nothing stored for each row. There must be at least one row.
@@ -108,6 +126,12 @@ impl<'a> Losses<'a> {
     fn filler(&self) -> impl FnMut(usize, &mut [f64]) -> Result<f64> {
         let mut readers: Vec<_> = self.inputs.iter().map(Input::reader).collect();
         move |start, out| {
+            if self.stop.is_some_and(|stop| stop.load(Ordering::Relaxed)) {
+                return Err(Error::Assumption {
+                    method: "a batch",
+                    needs: "to run to its end, but was stopped",
+                });
+            }
             let mut blocks = [&[][..]; MAX_INPUTS];
             for (block, reader) in blocks.iter_mut().zip(&mut readers) {
                 *block = reader.read(start..start + out.len());
@@ -136,12 +160,4 @@ impl fmt::Debug for Losses<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(formatter, "Losses of {} rows", self.rows)
     }
-}
-
-fn out_of_range() -> Error {
-    Error::Input(perf_models::Error::Parameter {
-        name: "the loss",
-        value: f64::NAN,
-        expected: "a number: the inputs are too extreme for 64-bit floats",
-    })
 }

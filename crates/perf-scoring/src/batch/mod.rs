@@ -57,6 +57,13 @@ pub fn brier<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<
 }
 
 /// The [`Log`](crate::rule::Log) loss of Bernoulli, categorical or parametric forecasts.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Exponential { rate: 1.0.into() };
+/// assert_eq!(batch::log(&[1.0, 4.0], forecasts)?.mean()?, 2.5);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn log<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     match forecast {
         Forecasts::Bernoulli { .. } | Forecasts::Categorical { .. } => {
@@ -67,17 +74,38 @@ pub fn log<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Lo
 }
 
 /// The [`Spherical`](crate::rule::Spherical) loss of Bernoulli or categorical forecasts.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Categorical { probs: (&[0.25; 4]).into() };
+/// assert_eq!(batch::spherical(&[0, 3], forecasts)?.mean()?, 0.5);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn spherical<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     classes::losses(ClassRule::Spherical, obs.into(), forecast)
 }
 
 /// The [`RankedProbability`](crate::rule::RankedProbability) loss of Bernoulli or categorical forecasts.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Categorical { probs: (&[1.0, 0.0, 0.0]).into() };
+/// assert_eq!(batch::rps(&[1, 2], forecasts)?.mean()?, 1.5);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn rps<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     classes::losses(ClassRule::Ranked, obs.into(), forecast)
 }
 
 /// The CRPS of parametric forecasts or of ensembles of numbers: their [`Energy`](crate::rule::Energy) loss.
 /// With `fair`, it is the [`FairEnergy`](crate::rule::FairEnergy) loss of ensembles without weights.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Ensemble { members: (&[0.0, 4.0]).into(), weights: None };
+/// assert_eq!(batch::crps(&[2.0], forecasts, false)?.mean()?, 1.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn crps<'a>(
     obs: impl Into<Values<'a>>,
     forecast: Forecasts<'a>,
@@ -122,6 +150,15 @@ pub fn energy<'a>(
 }
 
 /// The [`Variogram`] loss of order `p`, for ensembles of vectors.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// # use ndarray::array;
+/// let members = array![[[0.0, 1.0], [0.0, 9.0]]];
+/// let forecasts = Forecasts::Ensemble { members: (&members).into(), weights: None };
+/// assert_eq!(batch::variogram(&array![[5.0, 5.0]], forecasts, 0.5)?.mean()?, 8.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn variogram<'a>(
     obs: impl Into<Values<'a>>,
     forecast: Forecasts<'a>,
@@ -149,6 +186,13 @@ pub fn variogram<'a>(
 ///
 /// The covariance of m members has the divisor m − `ddof`, where `ddof` is 0 or 1. It must be 0 for
 /// weighted members and for the other forecasts.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Moments { mean: 1.0.into(), sd: 1.0.into() };
+/// assert_eq!(batch::dawid_sebastiani(&[4.0], forecasts, 0)?.mean()?, 9.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn dawid_sebastiani<'a>(
     obs: impl Into<Values<'a>>,
     forecast: Forecasts<'a>,
@@ -181,6 +225,13 @@ pub fn dawid_sebastiani<'a>(
 }
 
 /// The [`Pinball`](crate::rule::Pinball) loss of one quantile in each row.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Quantile { value: 2.0.into(), level: 0.25.into() };
+/// assert_eq!(batch::pinball(&[6.0, -2.0], forecasts)?.mean()?, 2.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn pinball<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     match forecast {
         Forecasts::Quantile { value, level } => summaries::pinball(obs.into(), value, level),
@@ -189,6 +240,13 @@ pub fn pinball<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Resul
 }
 
 /// The [`Interval`](crate::rule::Interval) loss of one central interval in each row.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Interval { lower: 2.0.into(), upper: 6.0.into(), alpha: 0.5.into() };
+/// assert_eq!(batch::interval(&[7.0], forecasts)?.mean()?, 8.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn interval<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     match forecast {
         Forecasts::Interval {
@@ -201,6 +259,13 @@ pub fn interval<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Resu
 }
 
 /// The [`WeightedInterval`](crate::rule::WeightedInterval) loss of several quantiles in each row.
+///
+/// ```
+/// # use perf_scoring::batch::{self, Forecasts};
+/// let forecasts = Forecasts::Quantiles { levels: (&[0.25, 0.75]).into(), values: (&[3, 7]).into() };
+/// assert_eq!(batch::wis(&[5.0], forecasts)?.mean()?, 1.0);
+/// # Ok::<(), perf_scoring::Error>(())
+/// ```
 pub fn wis<'a>(obs: impl Into<Values<'a>>, forecast: Forecasts<'a>) -> Result<Losses<'a>> {
     match forecast {
         Forecasts::Quantiles { levels, values } => summaries::quantiles(obs.into(), levels, values),

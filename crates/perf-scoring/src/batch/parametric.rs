@@ -9,7 +9,7 @@ use perf_models::law::{self, NormalMixture};
 
 use super::classes::is_distribution;
 use super::input::input;
-use super::kernel::{Narrow, NarrowLoss, Wide, WideLoss, unless_invalid};
+use super::kernel::{Aids, Narrow, NarrowLoss, Wide, WideLoss, unless_invalid};
 use super::{Forecasts, Losses, Values};
 use crate::Result;
 
@@ -98,11 +98,7 @@ struct Mixture {
 
 impl WideLoss<4> for Mixture {
     #[inline(always)]
-    fn loss<R: Real>(
-        &self,
-        [outcome, weights, locs, scales]: [&mut [R]; 4],
-        _spare: &mut [R],
-    ) -> R {
+    fn loss<R: Real>(&self, [outcome, weights, locs, scales]: [&mut [R]; 4], _aids: Aids<R>) -> R {
         let mut valid = is_distribution(weights);
         for scale in scales.iter() {
             valid = valid & scale.at_least(0.0);

@@ -5,7 +5,7 @@ use perf_models::Error;
 use perf_models::law::formula::Domain;
 
 use super::input::input;
-use super::kernel::{Narrow, NarrowLoss, Wide, WideLoss};
+use super::kernel::{Aids, Narrow, NarrowLoss, Wide, WideLoss};
 use super::{Losses, Values};
 use crate::Result;
 use crate::rule::WeightedInterval;
@@ -113,7 +113,7 @@ struct Quantiles {
 
 impl WideLoss<2> for Quantiles {
     #[inline(always)]
-    fn loss<R: Real>(&self, [outcome, values]: [&mut [R]; 2], _spare: &mut [R]) -> R {
+    fn loss<R: Real>(&self, [outcome, values]: [&mut [R]; 2], _aids: Aids<R>) -> R {
         self.rule.quantiles_loss(values, outcome[0])
     }
 

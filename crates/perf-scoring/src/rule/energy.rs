@@ -6,7 +6,7 @@ use perf_models::law::formula::cramer_of_sorted;
 use perf_models::law::{self, Ensemble, Univariate, VectorEnsemble};
 
 use super::cloud::{Cloud, check_draws, evaluate};
-use super::{Rule, check_outcome, for_parametric_laws};
+use super::{Rule, check_outcome, for_parametric_laws, in_range};
 use crate::Result;
 
 pub(crate) const FAIR: &str = "a fair score";
@@ -56,19 +56,19 @@ macro_rules! by_cramer_distance {
         impl Rule<law::$law> for Energy {
             fn score(&self, forecast: &law::$law, &outcome: &f64) -> Result<f64> {
                 check_outcome(outcome)?;
-                Ok(-forecast.cramer_to(outcome))
+                in_range(-forecast.cramer_to(outcome))
             }
 
             fn expected_score(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
-                Ok(-forecast.mean_cramer_to(truth))
+                in_range(-forecast.mean_cramer_to(truth))
             }
 
             fn entropy(&self, truth: &law::$law) -> Result<f64> {
-                Ok(0.5 * truth.spread())
+                in_range(0.5 * truth.spread())
             }
 
             fn divergence(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
-                Ok(forecast.cramer_distance(truth))
+                in_range(forecast.cramer_distance(truth))
             }
         }
     )*};
@@ -79,7 +79,7 @@ by_cramer_distance!(Ensemble, WeightedEnsemble);
 
 impl Rule<VectorEnsemble> for Energy {
     fn score(&self, forecast: &VectorEnsemble, outcome: &Vec<f64>) -> Result<f64> {
-        evaluate(forecast, outcome, |cloud| -loss(cloud, false))
+        evaluate(forecast, outcome, |cloud| -loss(cloud, false)).and_then(in_range)
     }
 
     fn expected_score(&self, forecast: &VectorEnsemble, truth: &VectorEnsemble) -> Result<f64> {
@@ -106,7 +106,7 @@ impl Rule<VectorEnsemble> for FairEnergy {
             forecast.members().nrows(),
             forecast.weights().is_some(),
         )?;
-        evaluate(forecast, outcome, |cloud| -loss(cloud, true))
+        evaluate(forecast, outcome, |cloud| -loss(cloud, true)).and_then(in_range)
     }
 
     fn expected_score(&self, forecast: &VectorEnsemble, truth: &VectorEnsemble) -> Result<f64> {

@@ -3,7 +3,7 @@
 use perf_math::Real;
 use perf_models::law::{self, Bernoulli, Categorical, Density, Finite};
 
-use super::{Rule, check_outcome, for_parametric_laws};
+use super::{Rule, check_outcome, for_parametric_laws, in_range};
 use crate::Result;
 
 /// The log score, ln f(y), which is strictly proper and unbounded. Nothing is clipped.
@@ -40,17 +40,17 @@ macro_rules! by_density {
         impl Rule<law::$law> for Log {
             fn score(&self, forecast: &law::$law, &outcome: &f64) -> Result<f64> {
                 check_outcome(outcome)?;
-                Ok(forecast.ln_density(outcome))
+                in_range(forecast.ln_density(outcome))
             }
 
             fn expected_score(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
-                Ok(forecast.mean_ln_density(truth))
+                in_range(forecast.mean_ln_density(truth))
             }
 
             fn divergence(&self, forecast: &law::$law, truth: &law::$law) -> Result<f64> {
                 let (best, ours) = (truth.mean_ln_density(truth), forecast.mean_ln_density(truth));
                 // A point mass expects +∞ of itself.
-                Ok(if best == ours { 0.0 } else { best - ours })
+                in_range(if best == ours { 0.0 } else { best - ours })
             }
         }
     )*};

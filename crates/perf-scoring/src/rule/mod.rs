@@ -36,7 +36,7 @@ pub use ranked::RankedProbability;
 pub use spherical::Spherical;
 pub use variogram::Variogram;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// A scoring rule S(F, y), where higher is better.
 ///
@@ -125,6 +125,23 @@ impl<T: Clone + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Ring for T 
 
 fn check_outcome(outcome: f64) -> Result<()> {
     Ok(perf_models::law::formula::Domain::Finite.check("the outcome", outcome)?)
+}
+
+/// A score of valid inputs is NaN only if some intermediate value overflowed.
+fn in_range(score: f64) -> Result<f64> {
+    if score.is_nan() {
+        Err(out_of_range())
+    } else {
+        Ok(score)
+    }
+}
+
+pub(crate) fn out_of_range() -> Error {
+    Error::Input(perf_models::Error::Parameter {
+        name: "the loss",
+        value: f64::NAN,
+        expected: "a number: the inputs are too extreme for 64-bit floats",
+    })
 }
 
 /// Applies a macro to each parametric law. A blanket impl would shut out the other laws.

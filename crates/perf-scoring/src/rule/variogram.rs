@@ -4,9 +4,12 @@ use perf_math::Real;
 use perf_models::law::VectorEnsemble;
 use perf_models::law::formula::Domain;
 
-use super::Rule;
 use super::cloud::{Cloud, evaluate};
+use super::{Rule, in_range};
 use crate::Result;
+
+/// Members that share one pass over the running sums.
+const GROUP: usize = 4;
 
 /// The variogram score of order p (Scheuerer and Hamill 2015), which tests how coordinates move together.
 /// It is proper but not strictly: it cannot see a shift of all coordinates.
@@ -45,7 +48,7 @@ impl Variogram {
                 cloud,
                 sums,
                 #[inline(always)]
-                |gap| gap.sqrt(),
+                |gap| gap.quick_sqrt(),
             ),
             1.0 => loss(
                 cloud,
@@ -74,6 +77,7 @@ impl Rule<VectorEnsemble> for Variogram {
         evaluate(forecast, outcome, |cloud| {
             -self.cloud_loss(cloud, &mut vec![0.0; outcome.len()])
         })
+        .and_then(in_range)
     }
 }
 
@@ -89,15 +93,12 @@ fn loss<R: Real>(cloud: Cloud<R>, sums: &mut [R], power: impl Fn(R) -> R) -> R {
     for axis in 1..dimension {
         let sums = &mut sums[..axis];
         sums.fill(zero);
-        for (index, member) in cloud.members.chunks_exact(dimension).enumerate() {
-            let weight = match cloud.weights {
-                Some(weights) => weights[index],
-                None => zero.splat(1.0),
-            };
-            let x = member[axis];
-            for (sum, &other) in sums.iter_mut().zip(member) {
-                *sum = power((x - other).abs()).mul_add(weight, *sum);
-            }
+        let grouped = cloud.size() / GROUP * GROUP;
+        for first in (0..grouped).step_by(GROUP) {
+            add_members::<R, GROUP>(&cloud, first, sums, &power);
+        }
+        for first in grouped..cloud.size() {
+            add_members::<R, 1>(&cloud, first, sums, &power);
         }
         for (&sum, &other) in sums.iter().zip(&*cloud.outcome) {
             let error = power((cloud.outcome[axis] - other).abs()) - sum / divisor;
@@ -105,4 +106,32 @@ fn loss<R: Real>(cloud: Cloud<R>, sums: &mut [R], power: impl Fn(R) -> R) -> R {
         }
     }
     total * 2.0
+}
+
+/// Adds the power of each gap between a coordinate and those before it, which `sums` has one place
+/// each for, over `N` members.
+#[inline(always)]
+fn add_members<R: Real, const N: usize>(
+    cloud: &Cloud<R>,
+    first: usize,
+    sums: &mut [R],
+    power: &impl Fn(R) -> R,
+) {
+    let axis = sums.len();
+    let one = cloud.outcome[0].splat(1.0);
+    let mut members = [(&cloud.members[..axis], one, one); N];
+    for (offset, slot) in members.iter_mut().enumerate() {
+        let member = &cloud.members[(first + offset) * cloud.outcome.len()..];
+        let weight = if let Some(weights) = cloud.weights {
+            weights[first + offset]
+        } else {
+            one
+        };
+        *slot = (&member[..axis], member[axis], weight);
+    }
+    for (other, sum) in sums.iter_mut().enumerate() {
+        for &(earlier, x, weight) in &members {
+            *sum = power((x - earlier[other]).abs()).mul_add(weight, *sum);
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Batches against the rules, with unlike rows side by side, in every layout and on any number of threads.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use ndarray::{Array, Array1, Array2, Array3, Axis, ShapeBuilder, s};
 use perf_models::law::*;
 use perf_models::{SeededRng, seeded};
@@ -301,5 +303,15 @@ fn an_empty_batch_has_no_losses_and_no_mean() -> Result<()> {
         losses.mean().unwrap_err().to_string(),
         "the number of rows is 0, but must be at least 1"
     );
+    Ok(())
+}
+
+#[test]
+fn a_batch_can_be_stopped() -> Result<()> {
+    let stop = AtomicBool::new(false);
+    let losses = batch::brier(1.0, Forecasts::Bernoulli { p: 0.5.into() })?.until(&stop);
+    assert!(losses.is_brief() && losses.mean() == Ok(0.25));
+    stop.store(true, Ordering::Relaxed);
+    assert!(losses.mean().is_err() && losses.per_row().is_err());
     Ok(())
 }

@@ -68,6 +68,27 @@ fn counts_do_not_overflow() -> Result<()> {
 }
 
 #[test]
+fn an_overflow_is_an_error_and_never_nan() -> Result<()> {
+    // With size 1 the law is geometric, and its CRPS at 0 is (1 − p)² / (p (2 − p)).
+    assert_close(
+        Energy.loss(&NegativeBinomial::new(1.0, 1e-100)?, &0.0)?,
+        5e99,
+        1e-13,
+    );
+    assert!(
+        Energy
+            .loss(&NegativeBinomial::new(1.0, 1e-160)?, &0.0)
+            .is_err()
+    );
+    let forecast = Forecasts::NegativeBinomial {
+        size: 1.0.into(),
+        prob: 1e-160.into(),
+    };
+    assert!(message(batch::crps(0.0, forecast, false)).starts_with("row 0: the loss is NaN"));
+    Ok(())
+}
+
+#[test]
 fn half_whole_sizes_of_the_negative_binomial_work() -> Result<()> {
     assert_close(
         Energy.loss(&NegativeBinomial::new(0.5, 0.2)?, &0.0)?,
