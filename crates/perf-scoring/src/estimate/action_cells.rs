@@ -69,12 +69,18 @@ impl<T: Field> ActionCells<perf_models::law::Categorical<T>> {
 impl<L: Finite> ActionCells<L> {
     /// Adds a row: the action taken, the forecast for that action, and the outcome.
     pub fn observe(&mut self, action: usize, forecast: &L, outcome: &L::Outcome) -> Result<()> {
+        self.observe_many(action, forecast, outcome, 1)
+    }
+
+    /// Adds `count` identical rows, of which there must be at least one.
+    pub fn observe_many(&mut self, action: usize, forecast: &L, outcome: &L::Outcome, count: u64) -> Result<()> {
+        Input::unless_at_least("rows", count as usize, 1)?;
         Input::unless_length("classes", forecast.masses().len(), self.classes)?;
         let observed = forecast.class(outcome)?;
         let residual = (forecast.masses().enumerate().skip(self.first_scored))
             .map(|(class, mass)| L::Real::count(usize::from(class == observed)) - mass);
         self.cell(action)
-            .observe(L::Real::one(), L::Real::one(), residual);
+            .observe(L::Real::count(count as usize), L::Real::one(), residual);
         Ok(())
     }
 

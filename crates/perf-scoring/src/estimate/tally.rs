@@ -49,6 +49,8 @@ pub(super) struct Tally {
     /// Σ d and Σ w d, over the positive terms d.
     pub excess: f64,
     pub scaled_excess: f64,
+    /// Σ d² / units, for the chance in how many rows fall in the cells that err.
+    pub excess_squares: f64,
     /// Half the variance, the third cumulant and Σ w² × jump, if the forecast is correct.
     pub null_squares: f64,
     pub null_third: f64,
@@ -93,6 +95,7 @@ impl Tally {
             },
             excess,
             scaled_excess: noise.largest * excess,
+            excess_squares: excess * excess / units,
             null_squares: null.squares,
             null_third: (8.0 * null.largest + 2.0 * jump) * null.squares,
             null_jumps: jump * null.squares,
@@ -115,6 +118,7 @@ impl Tally {
         self.scale_sum += other.scale_sum;
         self.excess += other.excess;
         self.scaled_excess += other.scaled_excess;
+        self.excess_squares += other.excess_squares;
         self.null_squares += other.null_squares;
         self.null_third += other.null_third;
         self.null_jumps += other.null_jumps;

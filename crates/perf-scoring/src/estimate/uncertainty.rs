@@ -41,12 +41,14 @@ impl Uncertainty {
         let squares = tally.noise.squares * self.dependence;
         // Weyl's inequality bounds what dependence between cells adds to the largest scale.
         let shared = (squares - tally.noise.squares).sqrt();
+        // The cells' shares are drawn too, which matters where a large error is confined to few rows.
+        let uneven = (0.25 * (tally.excess_squares / tally.excess - tally.excess / tally.units)).max(0.0);
         let bound = |scale: f64, error: f64, below: f64| {
-            let scale = (scale + shared).min(squares.sqrt());
+            let scale = (scale + shared).min(squares.sqrt()) + uneven;
             if scale <= 0.0 {
                 return error.max(0.0);
             }
-            let freedom = squares / (scale * scale);
+            let freedom = (squares / (scale * scale)).max(1.0);
             widening * scale * noncentrality(error / (widening * scale) + freedom, freedom, below)
         };
         let typical = tally.noise.squares / tally.scale_sum;
