@@ -7,16 +7,23 @@ const NARROW: usize = 128;
 /// How many numbers ahead to prefetch, at least.
 const AHEAD: usize = 512;
 
-/// Puts one row in each lane, so that lane `i` of `columns[j]` is element `j` of row `i`, and says
-/// which rows are finite throughout.
+/// Puts one row in each lane, so that lane `i` of `columns[j]` is element `j` of row `i`.
 ///
 /// `rows` holds rows of `columns.len()` numbers, end to end. Rows after the first [`Real::LANES`]
 /// are ignored, and if there are fewer, the last one fills the spare lanes.
 ///
 /// # Panics
-/// If `rows` is shorter than one row, or `columns` is empty.
+/// If `rows` is shorter than one row.
 #[inline(always)]
-pub fn load_rows<R: Real>(rows: &[f64], columns: &mut [R]) -> R::Mask {
+pub fn load_rows<R: Real>(rows: &[f64], columns: &mut [R]) {
+    if !columns.is_empty() {
+        load_and_check_rows(rows, columns);
+    }
+}
+
+/// Like [`load_rows`] for at least one column, and says which rows are finite throughout.
+#[inline(always)]
+pub fn load_and_check_rows<R: Real>(rows: &[f64], columns: &mut [R]) -> R::Mask {
     let like = columns[0];
     if columns.len() == 1 && rows.len() >= R::LANES {
         prefetch(rows, AHEAD);

@@ -1,6 +1,6 @@
 //! Kernels that take one row in each lane, and the sums over rows.
 
-use perf_math::simd::{dispatch_up_to, load_rows};
+use perf_math::simd::{dispatch_up_to, load_and_check_rows};
 use perf_math::{Kernel, Mask, Real, distance, sort, sum};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -20,7 +20,7 @@ impl Kernel for Lanewise<'_> {
     #[inline(always)]
     fn run<R: Real>(self, zero: R) -> Self::Output {
         let mut columns = vec![zero; self.width];
-        assert!(load_rows(self.rows, &mut columns).all());
+        assert!(load_and_check_rows(self.rows, &mut columns).all());
         let distances = distance::within(zero, &columns, self.dimension);
         sort::each_lane(columns.as_chunks_mut::<1>().0);
         let lane = |lane: usize| columns.iter().map(|column| column.lanes()[lane]).collect();

@@ -3,7 +3,7 @@
 //! A formula gives NaN for a row that is not valid, so the fast path never branches on the data.
 //! Only then is the row checked alone, to say what is wrong with it.
 
-use perf_math::simd::{MAX_LANES, dispatch_up_to, load_rows};
+use perf_math::simd::{MAX_LANES, dispatch_up_to, load_and_check_rows};
 use perf_math::{Kernel, Real, dispatch};
 
 use crate::Result;
@@ -170,7 +170,7 @@ impl<L: WideLoss<N>, const N: usize> Kernel for Block<'_, Wide<L, N>> {
             for index in 0..N {
                 (row[index], rest) = rest.split_at_mut(widths[index]);
                 valid = valid
-                    & load_rows(
+                    & load_and_check_rows(
                         &self.inputs[index][group * R::LANES * widths[index]..],
                         row[index],
                     );
