@@ -9,13 +9,14 @@ import io
 import subprocess
 import sys
 import zipfile
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from harness import ROOT
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 
 SHA256 = "6fe2abf0bc50f8cd5ef45549b7560f74d4691eca0b6c9af24b9851f9e3ad6de5"
 STRATEGIC = [0, 5, 7]

@@ -12,7 +12,7 @@ use crate::{log, table};
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
     #[error(transparent)]
-    Log(#[from] log::Error),
+    Log(Box<log::Error>),
     #[error(transparent)]
     Train(#[from] perf_train::Error),
     #[error("{option} is {value}, but must be {valid}")]
@@ -74,7 +74,13 @@ pub enum Error {
 
 impl From<table::Error> for Error {
     fn from(error: table::Error) -> Self {
-        Self::Log(error.into())
+        log::Error::from(error).into()
+    }
+}
+
+impl From<log::Error> for Error {
+    fn from(error: log::Error) -> Self {
+        Self::Log(Box::new(error))
     }
 }
 

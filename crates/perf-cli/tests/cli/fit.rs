@@ -316,3 +316,39 @@ fn doubtful_input_is_refused_with_its_cause() {
         .run("fit log.csv --action arm --outcome y --categorical age")
         .success();
 }
+
+#[test]
+fn audit_reads_the_forecasts_of_every_family() {
+    let sandbox = Sandbox::new();
+    // Distances are skewed, so a normal forecast of them is wrong.
+    for (outcome, is_right) in [
+        ("missed", true),
+        ("clinic --kind categorical", true),
+        ("km --kind normal", false),
+    ] {
+        let trial = "crates/perf-cli/examples/reminders.csv --action reminded --feature age";
+        let fitted = sandbox
+            .run(&format!(
+                "fit {trial} --outcome {outcome} --cross-fit 5 --predict out.csv --json"
+            ))
+            .json();
+        let arguments = fitted["audit_arguments"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|word| word.as_str().unwrap());
+        let audit = sandbox
+            .run(&format!(
+                "audit out.csv {} --json",
+                shlex::try_join(arguments).unwrap()
+            ))
+            .json();
+        assert_eq!(audit["rows"]["used"], 2000);
+        assert_eq!(
+            number(&audit["divergence"]["p_value"]) > 0.01,
+            is_right,
+            "{outcome}: {}",
+            audit["divergence"]
+        );
+    }
+}

@@ -5,6 +5,7 @@ use std::path::Path;
 use perf_audit::fit::{Findings, Loss, Model, Predictions, Slopes, Stop};
 use perf_audit::log::{Accounting, Kind};
 
+use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Rows};
 use crate::format::{compact, fixed, in_words, percent, plural, significant, thousands};
 use crate::{Document, Table, Tone};
@@ -64,9 +65,9 @@ pub fn document(findings: &Findings) -> Document {
             .chain((more > 0).then(|| format!("--json lists {more} more."))),
     );
 
+    report.list(left_out(&findings.rows));
     by_action(&mut report, findings);
     coefficients(&mut report, model);
-    left_out(&mut report, &findings.rows);
     if let Some(path) = &findings.saved {
         report.paragraph(format!("The model is saved in {}.", path.display()));
     }
@@ -263,26 +264,6 @@ fn coefficients(report: &mut Document, model: &Model) {
             in_words(references, "and", 6)
         ));
     }
-}
-
-pub(crate) fn left_out(report: &mut Document, rows: &Accounting) {
-    if rows.left_out.is_empty() {
-        return;
-    }
-    report
-        .section("Rows left out")
-        .list(rows.left_out.iter().map(|left_out| {
-            let first = left_out
-                .examples
-                .first()
-                .map(|place| format!(" (first at {place})"));
-            format!(
-                "{} with {}{}",
-                plural(left_out.rows, "row"),
-                left_out.reason.describe(),
-                first.unwrap_or_default()
-            )
-        }));
 }
 
 fn written(report: &mut Document, predictions: &Predictions) {

@@ -2,8 +2,9 @@
 
 use perf_audit::retrain::{Ending, Findings, History, Loop, Round};
 
+use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Plot, Series};
-use crate::fit::{file_name, left_out, rows_used};
+use crate::fit::{file_name, rows_used};
 use crate::format::{compact, in_words, percent, plural, significant, thousands};
 use crate::{Document, Table, Tone};
 
@@ -35,7 +36,13 @@ pub fn document(findings: &Findings) -> Document {
             where_it_ends(findings, run, name == MARGINAL),
         );
     }
-    report.paragraph(setting(findings)).list(&findings.warnings);
+    report.paragraph(setting(findings)).list(
+        findings
+            .warnings
+            .iter()
+            .cloned()
+            .chain(findings.rows.iter().flat_map(left_out)),
+    );
 
     report.section("Once under way").table(averages(findings));
     report.note(format!(
@@ -51,9 +58,6 @@ pub fn document(findings: &Findings) -> Document {
             .table(rounds(findings, run, name == MARGINAL));
     }
     optima(&mut report, findings);
-    if let Some(rows) = &findings.rows {
-        left_out(&mut report, rows);
-    }
     report
 }
 

@@ -133,7 +133,7 @@ impl<'a> Design<'a> {
 
     /// How many rows one task takes: enough to be worth a thread, in equal parts.
     pub fn chunk(&self) -> usize {
-        let least = ((1 << 17) / self.width()).max(4096);
+        let least = (super::PARALLEL_VALUES / self.width()).max(4096);
         self.len()
             .div_ceil(self.len().div_ceil(least))
             .next_multiple_of(MAX_LANES)
@@ -285,6 +285,12 @@ impl<'a> Design<'a> {
                 scratch[lane * width..][..width].copy_from_slice(&values[row * width..][..width]);
             }
             load_rows(scratch, columns);
+        } else if let (Some(values), true) = (self.by_column, batch.adjacent) {
+            let (mut start, rows) = (batch.first, self.features.nrows());
+            for column in columns {
+                *column = zero.load(&values[start..start + R::LANES]);
+                start += rows;
+            }
         } else if let Some(values) = self.by_column {
             for (index, column) in columns.iter_mut().enumerate() {
                 *column = batch.load(zero, &values[index * self.features.nrows()..]);

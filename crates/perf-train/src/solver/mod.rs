@@ -21,8 +21,8 @@ use regression::Regression;
 
 /// The most parameters in one regression, whose Hessian is dense.
 const MOST_PARAMETERS: usize = 4096;
-/// With fewer rows than this, threads cost more than they save.
-const PARALLEL_ROWS: usize = 20_000;
+/// With fewer numbers to read than this, threads cost more than they save.
+const PARALLEL_VALUES: usize = 1 << 17;
 
 /// Minimises the problem's loss. `unknown` is θ for the actions of which nothing is known.
 pub(crate) fn minimise<L: RowLoss>(
@@ -37,9 +37,10 @@ pub(crate) fn minimise<L: RowLoss>(
         let (found, notes) = regression.solve(part.action);
         Ok((regression, found, notes))
     };
-    let solved: Result<Vec<_>> = match parts.each.len() > 1 && problem.data.rows() >= PARALLEL_ROWS
-    {
-        true => parts.each.par_iter().map(solve).collect(),
+    let values = problem.data.rows() * (layout.features + 1);
+    let solved: Result<Vec<_>> = match values >= PARALLEL_VALUES {
+        // Inside the pool, a pass need not wake its threads again.
+        true => rayon::scope(|_| parts.each.par_iter().map(solve).collect()),
         false => parts.each.iter().map(solve).collect(),
     };
     let theta = problem.start.map_or(unknown, <[_]>::to_vec);
