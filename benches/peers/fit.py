@@ -95,7 +95,8 @@ def published_figures(bench: Bench, x: Floats, y: Floats, ridge: float) -> Itera
 
 
 def memory(bench: Bench) -> Figure:
-    x, y = simulate(bench, 10**6, 20, 0.0)
+    # Large enough that the reader's buffers, which do not grow, are not most of the excess.
+    x, y = simulate(bench, 3 * 10**6, 20, 0.0)
     table = pd.DataFrame(x).add_prefix("x").assign(y=y, arm=bench.rng.integers(2, size=len(y)))
     path = bench.folder / "log.parquet"
     table.to_parquet(path, row_group_size=2**16)
