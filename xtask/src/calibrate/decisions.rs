@@ -1,10 +1,11 @@
-//! Simulations of the values of decision rules, and of the invariance test.
+//! Simulations of the values of decision rules, the invariance test and comparisons.
 
 use anyhow::Result;
 use perf_models::SeededRng;
 use perf_scoring::decision::{
-    Contest, Decision, Design, Interval, Invariance, Observed, Valuation, Worth,
+    Contest, Decision, Design, Interval, Invariance, Mean, Observed, Valuation, Worth,
 };
+use perf_scoring::estimate::{Kind, Row, Settings, Summary};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
@@ -49,7 +50,25 @@ pub fn sections(quick: bool) -> Result<Vec<Section>> {
             .map(|trial| trial.line(runs))
             .collect::<Result<_>>()?,
     };
-    Ok(vec![values, invariance])
+    let comparisons = Section {
+        title: "Two forecasters",
+        method: "A binary outcome has the same rate under every action. Each forecaster is off by \
+            a fixed amount, and the difference of their divergences is estimated on one log by \
+            paired losses, and on separate logs by MOVER. The columns give how often the 95% \
+            interval missed the truth over 2,000 runs, and how often it left out 0.",
+        columns: &[
+            "Setting",
+            "One log: missed",
+            "Left out 0",
+            "Separate: missed",
+            "Left out 0",
+        ],
+        lines: RIVALS
+            .iter()
+            .map(|rivals| rivals.line(runs))
+            .collect::<Result<_>>()?,
+    };
+    Ok(vec![values, invariance, comparisons])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -224,7 +243,6 @@ impl World {
     fn run(&self, random: &mut SeededRng) -> Result<Run> {
         let (robust, weighted, contest) = self.simulate(random)?;
         let (robust, weighted) = (robust.values(self.actions)?, weighted.values(self.actions)?);
-        let misses = |found: Interval, truth: f64| !(found.lower <= truth && truth <= found.upper);
         let (first, follow, realised) = (self.value(|_| 0), self.value(|x| x), self.realised());
         let gain_misses = |worth: Option<Worth>, value: f64| {
             worth.is_some_and(|w| misses(w.gain, value - realised))
@@ -308,4 +326,72 @@ impl Trial {
             holds: within_level(alarms, null.len(), 0.05),
         })
     }
+}
+
+/// A name, then the rows of a log, the actions, the rate and each forecaster's error.
+struct Rivals(&'static str, u32, u32, f64, [f64; 2]);
+
+const RIVALS: [Rivals; 6] = [
+    Rivals("Both right", 1000, 2, 0.3, [0.0, 0.0]),
+    Rivals("Equally wrong", 1000, 2, 0.3, [0.1, -0.1]),
+    Rivals("One is 10 points off", 1000, 2, 0.3, [0.0, 0.1]),
+    Rivals("The same, 50 actions", 1000, 50, 0.3, [0.0, 0.1]),
+    Rivals("The same, 20 rows", 20, 2, 0.3, [0.0, 0.1]),
+    Rivals("Rare events: about 3", 1000, 2, 0.003, [-0.003, 0.01]),
+];
+
+impl Rivals {
+    /// The paired interval, on the first's log, and the one across both logs.
+    fn run(&self, random: &mut SeededRng) -> Result<[Option<Interval>; 2]> {
+        let &Self(_, rows, actions, rate, errors) = self;
+        let [first, second] = errors.map(|error| rate + error);
+        let difference = |y: f64| (first - y).powi(2) - (second - y).powi(2);
+        let (zero, one) = (difference(0.0), difference(1.0));
+        let mut paired = Mean::default();
+        let mut divergences = Vec::new();
+        for forecast in [first, second] {
+            let mut summary = Summary::new(Kind::Binary)?;
+            for _ in 0..rows {
+                let y = f64::from(random.random_bool(rate));
+                summary.observe(Row::action(random.random_range(0..actions)), &[forecast], y)?;
+                if divergences.is_empty() {
+                    paired.observe(
+                        difference(y),
+                        Some([zero.min(one), zero.max(one)]),
+                        Design::ROW,
+                    )?;
+                }
+            }
+            let settings = Settings {
+                parts: 0,
+                ..Settings::default()
+            };
+            divergences.push(summary.assess(&settings)?.unbinned);
+        }
+        let separate = Interval::between_divergences(&divergences[0], &divergences[1]);
+        Ok([paired.interval(), Some(separate)])
+    }
+
+    fn line(&self, runs: u64) -> Result<Line> {
+        let runs = replicate(runs, |random| self.run(random))?;
+        let [first, second] = self.4.map(|error| error * error);
+        let rates = [0, 1].map(|design| {
+            [first - second, 0.0].map(|value| {
+                share(&runs, |run| {
+                    run[design].is_some_and(|found| misses(found, value))
+                })
+            })
+        });
+        let cells = rates.into_iter().flatten().map(percent);
+        Ok(Line {
+            cells: [self.0.to_owned()].into_iter().chain(cells).collect(),
+            holds: rates
+                .iter()
+                .all(|rates| within_level(rates[0], runs.len(), 0.05)),
+        })
+    }
+}
+
+fn misses(found: Interval, truth: f64) -> bool {
+    !(found.lower <= truth && truth <= found.upper)
 }

@@ -1,1 +1,140 @@
-//! The report of `performative compare`.
+//! The report of a comparison: which forecaster is the more accurate, and which decides better.
+
+mod words;
+
+use perf_audit::audit::Verdict;
+use perf_audit::compare::{Findings, Forecaster, Measure};
+
+use crate::audit::Units;
+use crate::chart::{Axis, Colour, Rows};
+use crate::decisions::{add_interval, signed_with_bounds};
+use crate::format::{plural, significant};
+use crate::{Document, Table, Tone};
+use words::Words;
+
+/// The whole report. The terminal gets one screen of it.
+pub fn document(findings: &Findings) -> Document {
+    let words = Words::new(findings);
+    let [first, second] = &words.names;
+    let mut report = Document::new(format!("{first} against {second}"));
+    let rows: Vec<String> = (findings.logs.iter())
+        .map(|log| plural(log.rows.used, "row"))
+        .collect();
+    let design = if findings.paired {
+        "One log"
+    } else {
+        "Separate logs"
+    };
+    report.subtitle(format!("{design} of {}", rows.join(" and ")));
+
+    let (tone, answer, detail) = words.decisions();
+    report.verdict(tone, "Which leads to better decisions?", answer, detail);
+    let (tone, answer, detail) = words.accuracy();
+    report.verdict(
+        tone,
+        "Which is more accurate for the actions taken?",
+        answer,
+        detail,
+    );
+
+    if findings.loss.difference.is_some() {
+        report
+            .section("Side by side")
+            .table(table(findings, &words));
+        add_figures(&mut report, findings, &words);
+    }
+    report.section("Why the measures disagree");
+    report.list(
+        findings
+            .disagreements
+            .iter()
+            .map(|&pair| words.explain(pair)),
+    );
+    report.section("Limits").list(words.limits());
+    report
+}
+
+fn table(findings: &Findings, words: &Words) -> Table {
+    let units = Units(findings.kind);
+    let [first, second] = &words.names;
+    let mut table = (Table::new().left("").right(first).right(second)).right("Difference (95%)");
+    let mut add = |label: &str, measure: &Measure, has_difference: bool| {
+        let [first, second] = measure.values.map(|value| significant(value, 3));
+        let difference = measure.difference.as_ref().filter(|_| has_difference);
+        table.row([
+            label.into(),
+            first,
+            second,
+            difference.map(signed_with_bounds).unwrap_or_default(),
+        ]);
+    };
+    if let Some(utility) = &findings.utility {
+        add("Utility", utility, true);
+    }
+    add(words.loss_heading(), &findings.loss, true);
+    // On one log the paired loss is the difference of divergences, and sees more than the cells do.
+    add("Divergence", &findings.divergence, !findings.paired);
+    let [a, b] = &findings.forecasters;
+    let [error_a, error_b] = [a, b].map(|own| units.error_with_bounds(&own.divergence));
+    table.row([units.error_heading().into(), error_a, error_b]);
+    let [(word_a, tone_a), (word_b, tone_b)] = [a, b].map(verdict);
+    table
+        .row(["Own audit", word_a, word_b])
+        .tone(1, tone_a)
+        .tone(2, tone_b);
+    table
+}
+
+fn verdict(forecaster: &Forecaster) -> (&'static str, Tone) {
+    match forecaster.verdict {
+        Verdict::Pass => ("pass", Tone::Pass),
+        Verdict::Fail => ("fail", Tone::Fail),
+        Verdict::Inconclusive => ("inconclusive", Tone::Unsure),
+    }
+}
+
+fn add_figures(report: &mut Document, findings: &Findings, words: &Words) {
+    let mut losses = Rows::new(Axis::new(words.loss_heading()));
+    losses
+        .key("Error", Colour::series(1))
+        .key("Difficulty", Colour::PALE);
+    for (name, own) in words.names.iter().zip(&findings.forecasters) {
+        let error = own.divergence.estimate.max(0.0).min(own.classical.loss);
+        losses.stack(name, [error, own.classical.loss - error]);
+    }
+    let caption = "Each loss, split into the forecast's error and the outcomes' difficulty";
+    report.figure(&losses, caption);
+
+    if findings.utility.is_none() {
+        return;
+    }
+    let mut utilities = Rows::new(Axis::new("Utility of a row"));
+    let realised = (findings.logs.iter()).filter_map(|log| log.decisions.utility.as_ref());
+    if let Some(standing) = &findings.following {
+        for utility in realised {
+            add_interval(
+                &mut utilities,
+                "The logged decisions",
+                &utility.realised,
+                Colour::INK,
+            );
+        }
+        let worths = standing.rules.iter().filter_map(|rule| rule.worth);
+        for (name, worth) in words.names.iter().zip(worths) {
+            add_interval(
+                &mut utilities,
+                &format!("Follow {name}"),
+                &worth.value,
+                Colour::series(0),
+            );
+        }
+    } else {
+        for (name, utility) in words.names.iter().zip(realised) {
+            add_interval(&mut utilities, name, &utility.realised, Colour::series(0));
+        }
+    }
+    report.figure(
+        &utilities,
+        "The utility of each one's decisions, with 95% intervals",
+    );
+}

@@ -119,7 +119,7 @@ fn rule_table(utility: &Utility) -> Table {
 }
 
 /// Why a rule has no value.
-pub(crate) fn obstacle(rule: &RuleValue) -> &'static str {
+fn obstacle(rule: &RuleValue) -> &'static str {
     match rule.support {
         Support::Untested => "untested",
         _ => "no overlap",

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::estimate::Estimate;
+
 /// An estimate and its confidence interval, at 95% unless stated otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Interval {
@@ -36,6 +38,21 @@ impl Interval {
         let ([down, up], [other_down, other_up]) = (self.margins(), other.margins());
         let margins = [down.hypot(other_up), up.hypot(other_down)];
         Self::around(self.estimate - other.estimate, margins)
+    }
+
+    /// The difference of two divergences on the same cells of independent logs, by [MOVER](Self::minus).
+    ///
+    /// The estimate is unbiased. The bounds start from estimates raised to 0, as a divergence's do.
+    pub fn between_divergences(first: &Estimate, second: &Estimate) -> Self {
+        let [a, b] = [first, second].map(|found| Self {
+            estimate: found.estimate.max(found.lower),
+            lower: found.lower,
+            upper: found.upper,
+        });
+        Self {
+            estimate: first.estimate - second.estimate,
+            ..a.minus(&b)
+        }
     }
 
     pub(super) fn around(estimate: f64, [down, up]: [f64; 2]) -> Self {

@@ -55,7 +55,7 @@ pub const MAX_ACTIONS: usize = 100_000;
 /// The most actions with a forecast on every row. Each costs time on every row.
 pub const MAX_FORECAST_ACTIONS: usize = 1_000;
 
-/// The most clusters times actions with a forecast on every row. Each pair takes under 150 bytes.
+/// The most clusters times actions with a forecast on every row. Each pair takes memory.
 pub const MAX_CLUSTER_ACTIONS: usize = 20_000_000;
 
 /// The chance that an interval misses, half of it on each side.

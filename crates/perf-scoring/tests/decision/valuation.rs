@@ -64,8 +64,8 @@ fn either_right_propensities_or_a_right_forecast_give_the_true_value() {
     assert_eq!(follow.method, Method::DoublyRobust);
     assert_close(follow.value.estimate, 0.65, 1e-12);
     assert_close(follow.gain.estimate, 0.37, 1e-12);
-    let skewed = [[0.0, 1.0 / 6.0], [0.375, 0.0]];
-    let logged = [[0.8, skewed[0][1]], [skewed[1][0], 0.7]];
+    // Wrong by different factors, whose weights still average 1.
+    let logged = [[0.8, 1.0 / 6.0], [0.375, 0.7]];
     assert_close(
         estimate(&values(POLICY, logged, Some(TRUTH)).forecast.unwrap()),
         0.65,

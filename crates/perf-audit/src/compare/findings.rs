@@ -1,0 +1,281 @@
+//! What a comparison finds. These types are the JSON of `performative compare`.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Standing;
+use crate::audit::{self, Classical, Doubt, Estimate, Verdict};
+use crate::decisions::{self, Interval};
+use crate::log::{Accounting, Kind};
+
+/// What a comparison finds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The forecaster whose decisions are shown to be better. Only the utility can say.
+    pub better: Option<Side>,
+    /// Whether both were judged on the same rows.
+    pub paired: bool,
+    /// The kind of outcome and forecast.
+    pub kind: Kind,
+    /// The classical loss. On separate logs it includes the difficulty of each log's outcomes.
+    pub loss: Measure,
+    /// The divergence. On one log, the values are the audits' and the difference is that of the
+    /// losses, which also counts errors inside a cell. On separate logs it is on action × group.
+    pub divergence: Measure,
+    /// On one log the value of following each forecast, and on separate logs the realised utility.
+    pub utility: Option<Measure>,
+    /// Why there is no utility.
+    pub no_utility: Option<NoUtility>,
+    /// On one log, the evidence about following each forecast.
+    pub following: Option<Standing>,
+    /// The measures that point different ways.
+    pub disagreements: Vec<Disagreement>,
+    /// Whether the outcome is unbounded, so that no interval can be guaranteed.
+    pub approximate: bool,
+    /// The first forecaster and the second.
+    pub forecasters: [Forecaster; 2],
+    /// The one log, or the first's and the second's.
+    pub logs: Vec<LogFindings>,
+    /// The actions that only one of two logs has a used row for, sorted.
+    pub unshared_actions: Vec<String>,
+}
+
+/// One of the two forecasters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    /// That of `--forecast`.
+    First,
+    /// That of `--versus` or `--versus-log`.
+    Second,
+}
+
+/// The two forecasters by one yardstick.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Measure {
+    /// The first's and the second's.
+    pub values: [f64; 2],
+    /// The first's less the second's, unless a log has no rows.
+    pub difference: Option<Interval>,
+    /// The one that the whole interval favours.
+    pub favours: Option<Side>,
+    /// The one that the estimate favours, which may be by chance.
+    pub leans: Option<Side>,
+}
+
+/// Why decisions cannot be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoUtility {
+    /// The outcome was given no value.
+    NoValue,
+    /// A log has no usable row.
+    NoRows,
+    /// The one log has no propensities.
+    NoPropensity,
+    /// A forecaster gives only the forecast for the action taken.
+    TakenActionOnly,
+    /// A forecast picks actions that the one log does not cover.
+    NoOverlap,
+}
+
+/// Two measures that lean different ways, at least one of them beyond chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Disagreement {
+    /// Also when the loss favours one forecaster and the divergence neither.
+    LossAndDivergence,
+    /// Only on separate logs, since on one the loss and the divergence are the same test.
+    LossAndUtility,
+    /// The forecaster that is shown to be more accurate leads to the worse decisions.
+    DivergenceAndUtility,
+}
+
+/// One forecaster's own audit, in short.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Forecaster {
+    /// Its column or its file.
+    pub name: String,
+    /// Whether its root-mean-square error is within the tolerance.
+    pub verdict: Verdict,
+    /// Why the verdict is inconclusive, if it is.
+    pub doubts: Vec<Doubt>,
+    /// The tolerance.
+    pub tolerance: f64,
+    /// The divergence over its own finest cells.
+    pub divergence: Estimate,
+    /// The divergence on action × group.
+    pub unbinned: Estimate,
+    /// Its ordinary loss.
+    pub classical: Classical,
+}
+
+/// What one log says whoever forecasts it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LogFindings {
+    /// What became of every row. On one log, a row needs both forecasts.
+    pub rows: Accounting,
+    /// The actions that have a forecast but no used row, sorted.
+    pub untested_actions: Vec<String>,
+    /// The mean of a binary outcome.
+    pub event_rate: Option<f64>,
+    /// Its own decisions. Following the forecast means the first forecast in that log.
+    #[serde(flatten)]
+    pub decisions: decisions::Findings,
+}
+
+impl Findings {
+    pub(super) fn of_one_log(
+        names: [String; 2],
+        audits: [audit::Findings; 2],
+        loss: Option<Interval>,
+        standing: Result<Standing, NoUtility>,
+    ) -> Self {
+        let divergence = Measure::of_cost(audits.each_ref().map(|a| a.divergence.estimate), loss);
+        let utility = standing.and_then(|standing| match standing.rules.map(|rule| rule.worth) {
+            [Some(a), Some(b)] => Ok(Measure::of_gain(
+                [a.value.estimate, b.value.estimate],
+                standing.difference,
+            )),
+            _ => Err(NoUtility::NoOverlap),
+        });
+        let mut findings = Self::new(true, names, audits, loss, divergence, utility);
+        findings.following = standing.ok();
+        findings.logs.truncate(1);
+        findings
+    }
+
+    pub(super) fn of_separate_logs(
+        names: [String; 2],
+        audits: [audit::Findings; 2],
+        loss: Option<Interval>,
+    ) -> Self {
+        let [a, b] = audits.each_ref().map(|audit| audit.unbinned);
+        let difference = loss.map(|_| Interval::between_divergences(&a, &b));
+        let divergence = Measure::of_cost([a.estimate, b.estimate], difference);
+        let utility = match audits.each_ref().map(|audit| &audit.decisions.utility) {
+            [Some(a), Some(b)] => Ok(Measure::of_gain(
+                [a.realised.estimate, b.realised.estimate],
+                Some(a.realised.minus(&b.realised)),
+            )),
+            _ if loss.is_none() => Err(NoUtility::NoRows),
+            _ => Err(NoUtility::NoValue),
+        };
+        Self::new(false, names, audits, loss, divergence, utility)
+    }
+
+    fn new(
+        paired: bool,
+        [first_name, second_name]: [String; 2],
+        audits: [audit::Findings; 2],
+        loss: Option<Interval>,
+        divergence: Measure,
+        utility: Result<Measure, NoUtility>,
+    ) -> Self {
+        let loss = Measure::of_cost(audits.each_ref().map(|audit| audit.classical.loss), loss);
+        let [first, second] = &audits;
+        let is_against_utility = |other: &Measure| utility.is_ok_and(|own| own.opposes(other));
+        let disagreements = [
+            (
+                Disagreement::LossAndDivergence,
+                loss.opposes(&divergence)
+                    || (loss.favours.is_some() && divergence.favours.is_none()),
+            ),
+            (
+                Disagreement::LossAndUtility,
+                !paired && is_against_utility(&loss),
+            ),
+            (
+                Disagreement::DivergenceAndUtility,
+                divergence.favours.is_some() && is_against_utility(&divergence),
+            ),
+        ];
+        Self {
+            better: utility.ok().and_then(|utility| utility.favours),
+            paired,
+            kind: first.kind,
+            loss,
+            divergence,
+            utility: utility.ok(),
+            no_utility: utility.err(),
+            following: None,
+            disagreements: (disagreements.into_iter())
+                .filter_map(|(disagreement, holds)| holds.then_some(disagreement))
+                .collect(),
+            approximate: first.approximate,
+            forecasters: [
+                Forecaster::new(first_name, first),
+                Forecaster::new(second_name, second),
+            ],
+            unshared_actions: (taken(&first.rows).symmetric_difference(&taken(&second.rows)))
+                .map(|&action| action.clone())
+                .collect(),
+            logs: audits.into_iter().map(LogFindings::new).collect(),
+        }
+    }
+}
+
+fn taken(rows: &Accounting) -> BTreeSet<&String> {
+    let actions = rows.names.actions.iter().zip(&rows.actions);
+    actions
+        .filter_map(|(label, rows)| (rows.used > 0).then_some(label))
+        .collect()
+}
+
+impl Measure {
+    fn of_gain(values: [f64; 2], difference: Option<Interval>) -> Self {
+        Self::new(values, difference, [Side::First, Side::Second])
+    }
+
+    fn of_cost(values: [f64; 2], difference: Option<Interval>) -> Self {
+        Self::new(values, difference, [Side::Second, Side::First])
+    }
+
+    /// `sides` are those favoured by a difference above 0, and by one below.
+    fn new(values: [f64; 2], difference: Option<Interval>, sides: [Side; 2]) -> Self {
+        let side = |lower: f64, upper: f64| {
+            ((lower > 0.0).then_some(sides[0])).or((upper < 0.0).then_some(sides[1]))
+        };
+        let favours = difference.and_then(|found| side(found.lower, found.upper));
+        Self {
+            values,
+            difference,
+            favours,
+            leans: favours.or(difference.and_then(|found| side(found.estimate, found.estimate))),
+        }
+    }
+
+    fn opposes(&self, other: &Self) -> bool {
+        let lean_apart = self.leans.zip(other.leans).is_some_and(|(a, b)| a != b);
+        lean_apart && self.favours.or(other.favours).is_some()
+    }
+}
+
+impl Forecaster {
+    fn new(name: String, audit: &audit::Findings) -> Self {
+        Self {
+            name,
+            verdict: audit.verdict,
+            doubts: audit.doubts.clone(),
+            tolerance: audit.tolerance,
+            divergence: audit.divergence,
+            unbinned: audit.unbinned,
+            classical: audit.classical,
+        }
+    }
+}
+
+impl LogFindings {
+    fn new(audit: audit::Findings) -> Self {
+        let level = audit.overall.first().filter(|_| audit.kind == Kind::Binary);
+        Self {
+            event_rate: level.map(|level| level.observed),
+            rows: audit.rows,
+            untested_actions: audit.untested_actions,
+            decisions: audit.decisions,
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! A comparison in plain words.
+
+use perf_audit::compare::{Disagreement, Findings, LogFindings, Measure, NoUtility, Side};
+use perf_audit::decisions::{Interval, Support};
+use perf_audit::log::Kind;
+
+use crate::audit::Units;
+use crate::decisions::with_bounds;
+use crate::format::{in_words, plural, shortened, significant};
+use crate::{Tone, accounting};
+
+const LONGEST_NAME: usize = 32;
+
+/// With fewer events, or fewer rows without one, a rate is known only to within a fifth.
+const FEW_EVENTS: f64 = 100.0;
+
+pub(super) struct Words<'a> {
+    findings: &'a Findings,
+    pub names: [String; 2],
+}
+
+impl<'a> Words<'a> {
+    pub fn new(findings: &'a Findings) -> Self {
+        let full = findings.forecasters.each_ref().map(|own| own.name.clone());
+        let short = full.each_ref().map(|name| shortened(name, LONGEST_NAME));
+        let names = if short[0] == short[1] { full } else { short };
+        Self { findings, names }
+    }
+
+    fn name(&self, side: Side) -> &str {
+        &self.names[side as usize]
+    }
+
+    pub fn loss_heading(&self) -> &'static str {
+        match self.findings.kind {
+            Kind::Binary | Kind::Categorical => "Brier loss",
+            Kind::Mean => "Squared error",
+            Kind::Normal | Kind::Ensemble => "Energy loss",
+        }
+    }
+
+    pub fn decisions(&self) -> (Tone, String, String) {
+        let Some(utility) = &self.findings.utility else {
+            return self.no_utility();
+        };
+        let following = self.findings.following;
+        if following.is_some_and(|standing| standing.disagreements == 0) {
+            let detail = "They pick the same action on every row.";
+            return (Tone::Neutral, "Neither".into(), detail.into());
+        }
+        let (tone, answer, lead) = self.answer(utility, "gains");
+        let basis = match following {
+            Some(standing) => format!(
+                " They pick different actions on {}.",
+                plural(standing.disagreements, "row")
+            ),
+            None => " That is the forecaster's doing only if cases were split at random.".into(),
+        };
+        (tone, answer, format!("In utility a row, {lead}{basis}"))
+    }
+
+    fn no_utility(&self) -> (Tone, String, String) {
+        let advice = match self.findings.no_utility {
+            Some(NoUtility::NoOverlap) => {
+                return (Tone::Unsure, "Cannot tell".into(), self.uncovered());
+            }
+            Some(NoUtility::NoRows) => return no_rows(),
+            Some(NoUtility::NoPropensity) => "Add --propensity to value following each forecast.",
+            Some(NoUtility::TakenActionOnly) => {
+                "Each needs a forecast for every action, such as 'f_{action}'."
+            }
+            _ if self.findings.paired => "Add --value, --cost and --propensity.",
+            _ => "Add --value for the outcome, and --cost for any action that has one.",
+        };
+        let detail = format!("{advice} Accuracy alone does not say which to deploy.");
+        (Tone::Neutral, "Not assessed".into(), detail)
+    }
+
+    fn uncovered(&self) -> String {
+        let rules = self
+            .findings
+            .following
+            .iter()
+            .flat_map(|standing| standing.rules);
+        let reasons = self
+            .names
+            .iter()
+            .zip(rules)
+            .filter_map(|(name, rule)| match rule.support {
+                Support::Supported => None,
+                Support::Untested => Some(format!("The log never tries what {name} picks.")),
+                Support::Unsupported => Some(format!(
+                    "The propensities do not add up for the actions that {name} picks."
+                )),
+            });
+        reasons.collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn accuracy(&self) -> (Tone, String, String) {
+        let divergence = &self.findings.divergence;
+        match divergence.difference {
+            None => return no_rows(),
+            Some(found) if found.lower == 0.0 && found.upper == 0.0 => {
+                let detail = "They give the same forecast on every row.";
+                return (Tone::Neutral, "Neither".into(), detail.into());
+            }
+            Some(_) => {}
+        }
+        let (tone, answer, lead) = self.answer(divergence, "is lower by");
+        let detail = if self.findings.paired {
+            format!(
+                "In {} on the same rows, {lead}",
+                Units(self.findings.kind).loss()
+            )
+        } else {
+            format!("In divergence by action and group, {lead}")
+        };
+        // Being the more accurate is not in itself good news.
+        (
+            if tone == Tone::Pass {
+                Tone::Neutral
+            } else {
+                tone
+            },
+            answer,
+            detail,
+        )
+    }
+
+    /// The tone, the winner, and the end of a sentence that gives the lead of whoever is ahead.
+    fn answer(&self, measure: &Measure, verb: &str) -> (Tone, String, String) {
+        let lead = match measure.leans.zip(measure.difference) {
+            Some((side, found)) => {
+                format!("{} {verb} {}", self.name(side), with_bounds(&size(found)))
+            }
+            None => "they are level".to_owned(),
+        };
+        match measure.favours {
+            Some(side) => (Tone::Pass, self.name(side).into(), format!("{lead}.")),
+            None => (
+                Tone::Unsure,
+                "Cannot tell".into(),
+                format!("{lead}, which may be chance."),
+            ),
+        }
+    }
+
+    /// Whom a measure favours, to follow its name.
+    fn stance(&self, measure: &Measure) -> String {
+        match (measure.favours, measure.leans) {
+            (Some(side), _) => format!("favours {}", self.name(side)),
+            (None, Some(side)) => format!("leans to {}, perhaps by chance", self.name(side)),
+            (None, None) => "favours neither".to_owned(),
+        }
+    }
+
+    pub fn explain(&self, disagreement: Disagreement) -> String {
+        let findings = self.findings;
+        let loss = format!(
+            "The {} {}",
+            Units(findings.kind).loss(),
+            self.stance(&findings.loss)
+        );
+        let divergence = match findings.divergence.favours {
+            Some(_) => self.stance(&findings.divergence),
+            None => "cannot tell them apart".to_owned(),
+        };
+        let utility = (findings.utility.as_ref()).map_or_else(String::new, |own| self.stance(own));
+        match disagreement {
+            Disagreement::LossAndDivergence => {
+                let [first, second] = (findings.forecasters.each_ref())
+                    .map(|own| significant(own.classical.loss - own.unbinned.estimate, 3));
+                format!(
+                    "{loss}, but the divergence {divergence}. The loss also counts how hard each \
+                     log's outcomes are to predict: {first} against {second}."
+                )
+            }
+            Disagreement::LossAndUtility => format!(
+                "{loss}, but the utility {utility}. A loss falls when decisions make the outcome \
+                 more predictable, whether or not they make it better."
+            ),
+            Disagreement::DivergenceAndUtility => format!(
+                "Accuracy {divergence}, but the utility {utility}. A forecast can be close for \
+                 the actions taken and still rank the actions wrongly. Choose by utility."
+            ),
+        }
+    }
+
+    pub fn limits(&self) -> Vec<String> {
+        let findings = self.findings;
+        let mut limits = Vec::new();
+        if !findings.paired && findings.disagreements.is_empty() {
+            limits.push(
+                "Losses on separate logs do not compare: each has its own difficulty.".into(),
+            );
+        }
+        if !findings.unshared_actions.is_empty() {
+            let actions = in_words(
+                findings.unshared_actions.iter().map(|a| shortened(a, 40)),
+                "and",
+                3,
+            );
+            limits.push(format!("Actions in only one of the logs: {actions}."));
+        }
+        for (name, log) in self.names.iter().zip(&findings.logs) {
+            let own = log_limits(log);
+            match findings.paired {
+                true => limits.extend(own),
+                false if own.is_empty() => {}
+                false => limits.push(format!("{name}: {}", own.join(" "))),
+            }
+        }
+        if findings.approximate {
+            limits.push("The outcome has no bounds, so the intervals are approximate.".into());
+        }
+        limits
+    }
+}
+
+fn log_limits(log: &LogFindings) -> Vec<String> {
+    let mut limits = accounting::left_out(&log.rows);
+    if let Some(rate) = log.event_rate.filter(|_| log.rows.used > 0) {
+        let rarer = rate.min(1.0 - rate) * log.rows.used as f64;
+        let noun = if rate <= 0.5 { "event" } else { "non-event" };
+        if rarer < FEW_EVENTS {
+            limits.push(format!("Only {}.", plural(rarer.round() as u64, noun)));
+        }
+    }
+    let (overlap, invariance) = (&log.decisions.overlap, &log.decisions.invariance);
+    if !log.untested_actions.is_empty() && overlap.is_none() {
+        let actions = in_words(
+            log.untested_actions.iter().map(|a| shortened(a, 40)),
+            "and",
+            3,
+        );
+        limits.push(format!("Never taken, so untested: {actions}."));
+    }
+    let checks = (overlap.iter().map(|check| (check.passed, &check.summary))).chain(
+        invariance
+            .iter()
+            .map(|check| (check.passed, &check.summary)),
+    );
+    limits.extend(
+        checks
+            .filter(|check| check.0 == Some(false))
+            .map(|check| check.1.clone()),
+    );
+    limits
+}
+
+fn no_rows() -> (Tone, String, String) {
+    (
+        Tone::Unsure,
+        "Cannot tell".into(),
+        "A log has no usable row.".into(),
+    )
+}
+
+/// A difference from the side of whoever it makes the greater.
+fn size(found: Interval) -> Interval {
+    if found.estimate >= 0.0 {
+        return found;
+    }
+    Interval {
+        estimate: -found.estimate,
+        lower: -found.upper,
+        upper: -found.lower,
+    }
+}
