@@ -15,10 +15,7 @@ pub type ConditionalModel<T = f64> = Model<Conditional<Bernoulli<T>>>;
 
 /// No reaction at all: the event has probability ¼.
 pub fn classical<T: Field>() -> Result<MarginalModel<T>> {
-    Ok(Model::new(
-        Fixed::new([T::one()])?,
-        percent([25])?,
-    ))
+    Ok(Model::new(Fixed::new([T::one()])?, percent([25])?))
 }
 
 /// The self-defeating prophecy: a forecast above ½ prompts an intervention, which cuts the risk

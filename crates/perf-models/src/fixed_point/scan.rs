@@ -69,7 +69,8 @@ pub fn scan(model: &Model<Bernoulli>) -> Result<FixedPoints> {
     let mut hits = Vec::new();
     for at in candidates {
         let miss = map.miss(at)?.abs();
-        if miss <= MISS {
+        // Just short of a jump that starts on the diagonal, the next round falls over the edge.
+        if miss <= MISS && map.miss(map.rate(at)?)?.abs() <= APART {
             hits.push((miss, at));
         }
     }

@@ -46,7 +46,13 @@ impl<T: Field, F: Forecast<Law: crate::Law<Real = T>>, P: Policy<F>> Policy<F> f
             zone,
             weights: self.mixed(weights),
         };
-        Some(self.policy.pieces(branches)?.into_iter().map(mixed).collect())
+        Some(
+            self.policy
+                .pieces(branches)?
+                .into_iter()
+                .map(mixed)
+                .collect(),
+        )
     }
 
     fn reaches(&self, action: usize, actions: usize) -> bool {
