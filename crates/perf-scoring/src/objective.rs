@@ -31,6 +31,13 @@ pub trait Objective<L: Law>: Send + Sync {
     ) -> Result<L::Real> {
         self.value(forecast, &model.intervene(forecast)?)
     }
+
+    /// The weights w ≥ 0 for which the value in this joint is a constant less Σ w_a (f_a − p_a)²,
+    /// if the outcome is binary and there are such weights. With them the
+    /// [analyser](crate::analysis) solves exactly, and without them it searches.
+    fn curvature(&self, _joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        None
+    }
 }
 
 /// An ordinary rule, applied to the forecast for the action that was taken.
@@ -52,6 +59,10 @@ impl<L: Law, R: Rule<L>> Objective<L> for Classical<R> {
         average(forecast, joint, |stated, branch| {
             self.0.expected_score(stated, &branch.law)
         })
+    }
+
+    fn curvature(&self, joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        Some(weighted(joint, self.0.curvature()?))
     }
 }
 
@@ -78,6 +89,10 @@ impl<L: Law, U: Utility<L>> Objective<L> for ExpectedUtility<U> {
         average(forecast, joint, |_, branch| {
             Ok(self.0.expected(branch.action, &branch.law)?)
         })
+    }
+
+    fn curvature(&self, joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        Some(weighted(joint, L::Real::zero()))
     }
 }
 
@@ -128,6 +143,15 @@ impl<L: Law, U: Utility<L>, R: Bounded<L>> Objective<L> for UtilityPlusScore<U, 
             Ok(self.utility.expected(branch.action, &branch.law)? + self.delta.clone() * accuracy)
         })
     }
+
+    fn curvature(&self, joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        let (least, greatest) = self.rule.bounds();
+        let width = Some(greatest - least).filter(|width| !width.is_zero())?;
+        Some(weighted(
+            joint,
+            self.delta.clone() * self.rule.curvature()? / width,
+        ))
+    }
 }
 
 /// Minus the performative divergence, D_pc = Σ π_a D(F_a, P_a).
@@ -156,6 +180,10 @@ impl<L: Law, R: Rule<L>> Objective<L> for Divergence<R> {
         })?;
         Ok(L::Real::zero() - divergence)
     }
+
+    fn curvature(&self, joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        Some(weighted(joint, self.0.curvature()?))
+    }
 }
 
 /// A rule divided by the probability of the action taken (Chen, Kash, Ruberry and Shnayder, 2011).
@@ -183,6 +211,13 @@ impl<L: Law, R: Rule<L>> Objective<L> for InversePropensity<R> {
             })
             .sum()
     }
+
+    fn curvature(&self, joint: &Joint<L>) -> Option<Vec<L::Real>> {
+        let curvature = self.0.curvature()?;
+        let taken = |branch: &Branch<L>| L::Real::count(usize::from(branch.is_taken()));
+        let weights = joint.branches().iter().map(taken);
+        Some(weights.map(|taken| taken * curvature.clone()).collect())
+    }
 }
 
 /// Σ π_a g(F_a, branch a).
@@ -193,6 +228,13 @@ fn average<L: Law>(
 ) -> Result<L::Real> {
     check_actions(forecast, joint)?;
     joint.average(|branch| g(forecast.given(branch.action)?, branch))
+}
+
+/// π_a c for each action.
+fn weighted<L: Law>(joint: &Joint<L>, curvature: L::Real) -> Vec<L::Real> {
+    (joint.branches().iter())
+        .map(|branch| branch.weight.clone() * curvature.clone())
+        .collect()
 }
 
 fn check_actions<L: Law>(forecast: &Conditional<L>, joint: &Joint<L>) -> Result<(), Error> {

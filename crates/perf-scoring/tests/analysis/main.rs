@@ -1,0 +1,8 @@
+//! The objectives, and the analyser against brute force and against itself.
+
+mod advice;
+mod exact;
+mod marginal;
+mod objectives;
+mod problems;
+mod search;
