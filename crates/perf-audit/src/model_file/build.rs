@@ -42,14 +42,7 @@ impl ModelFile {
     /// # Errors
     /// When the file names no `outcomes`.
     pub fn categorical(&self) -> Result<Model<Conditional<Categorical>>> {
-        let Truth::Categorical { masses, .. } = &self.truth else {
-            return Err(Error::Kind {
-                wanted: "a forecast of several classes",
-                needs: "a model with `outcomes`",
-            });
-        };
-        let laws = masses.iter().cloned().map(Categorical::from_masses);
-        let truth = Conditional::new(laws.collect::<perf_models::Result<Vec<_>>>()?)?;
+        let truth = self.class_laws()?;
         match (&self.rule, &self.utility) {
             (Rule::Fixed(fixed), _) => self.model(fixed.clone(), truth),
             (Rule::Softmax { temperature }, Some(utility)) => {
@@ -58,6 +51,20 @@ impl ModelFile {
             (_, Some(utility)) => self.model(MaxUtility(utility.clone()), truth),
             (_, None) => Err(NEEDS_UTILITY),
         }
+    }
+
+    /// The true law over the `outcomes` after each action.
+    pub(crate) fn class_laws(&self) -> Result<Conditional<Categorical>> {
+        let Truth::Categorical { masses, .. } = &self.truth else {
+            return Err(Error::Kind {
+                wanted: "a forecast of several classes",
+                needs: "a model with `outcomes`",
+            });
+        };
+        let laws = masses.iter().cloned().map(Categorical::from_masses);
+        Ok(Conditional::new(
+            laws.collect::<perf_models::Result<Vec<_>>>()?,
+        )?)
     }
 
     /// A correct forecast of the event for each action: `truth` itself, unless the response has a

@@ -49,12 +49,21 @@ const MOST_BYTES: u64 = 4 << 20;
 /// The models that run by name, each with its text.
 pub const EXAMPLES: &[(&str, &str)] = &[
     ("classical", include_str!("../../models/classical.toml")),
-    ("self-defeating", include_str!("../../models/self-defeating.toml")),
+    (
+        "self-defeating",
+        include_str!("../../models/self-defeating.toml"),
+    ),
     ("covid", include_str!("../../models/covid.toml")),
-    ("covid-conditional", include_str!("../../models/covid-conditional.toml")),
+    (
+        "covid-conditional",
+        include_str!("../../models/covid-conditional.toml"),
+    ),
     ("pathology-1", include_str!("../../models/pathology-1.toml")),
     ("pathology-2", include_str!("../../models/pathology-2.toml")),
-    ("pathology-2-exploring", include_str!("../../models/pathology-2-exploring.toml")),
+    (
+        "pathology-2-exploring",
+        include_str!("../../models/pathology-2-exploring.toml"),
+    ),
     ("poster", include_str!("../../models/poster.toml")),
     ("decision", include_str!("../../models/decision.toml")),
 ];

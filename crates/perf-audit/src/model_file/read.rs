@@ -30,7 +30,9 @@ pub(super) fn read(file: &str, text: &str) -> Result<ModelFile> {
     (root.get("version")).optional(|node| node.number(&expected, |v| v == f64::from(VERSION)))?;
     root.table(&KEYS)?;
 
-    let title = root.get("title").optional(|node| node.text("text in quotes"))?;
+    let title = root
+        .get("title")
+        .optional(|node| node.text("text in quotes"))?;
     let actions = names(&root.get("actions"), 1, MOST_ACTIONS)?;
     let outcomes = (root.get("outcomes")).optional(|node| names(node, 2, MOST_OUTCOMES))?;
     let forecast = root.get("forecast");

@@ -79,7 +79,9 @@ impl Rule {
             "argmax" => Self::Argmax,
             "argmin" => Self::Argmin,
             "threshold" => Self::Threshold(Threshold::new(level()?)?.on_action(watched)),
-            "logistic" => Self::Logistic(Logistic::new(level()?, temperature()?)?.on_action(watched)),
+            "logistic" => {
+                Self::Logistic(Logistic::new(level()?, temperature()?)?.on_action(watched))
+            }
             "box" => Self::Box(region(&policy.get("when"), actions, marginal)?),
             "utility" => Self::Utility,
             "softmax" => Self::Softmax {

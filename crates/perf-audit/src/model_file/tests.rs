@@ -42,7 +42,11 @@ fn the_examples_are_the_librarys() {
         let (read, model) = (named(name).conditional().unwrap(), model.unwrap());
         for pair in grid().flat_map(|a| grid().map(move |b| [a, b])) {
             let forecast = Conditional::bernoulli(pair).unwrap();
-            assert_eq!(read.intervene(&forecast), model.intervene(&forecast), "{name}");
+            assert_eq!(
+                read.intervene(&forecast),
+                model.intervene(&forecast),
+                "{name}"
+            );
         }
     }
 }
@@ -67,7 +71,9 @@ fn a_file_saved_as_utf16_is_read() {
 
 #[test]
 fn a_slope_makes_the_response_follow_the_forecast() {
-    let file = load(&format!("{START}policy.rule = 'argmax'\nresponse.slope = [-0.25, 0.5]"));
+    let file = load(&format!(
+        "{START}policy.rule = 'argmax'\nresponse.slope = [-0.25, 0.5]"
+    ));
     let file = file.unwrap();
     let correct = file.correct_forecast().unwrap();
     assert_eq!(correct.probabilities(), [0.4, 0.5]);
@@ -83,7 +89,10 @@ fn classes_take_their_utility_less_the_cost() {
          policy.rule = 'utility'\nutility = { values = [0, 1, 4], costs = [0, 2] }",
     )
     .unwrap();
-    assert_eq!(file.utility().unwrap().rows(), [[0.0, 1.0, 4.0], [-2.0, -1.0, 2.0]]);
+    assert_eq!(
+        file.utility().unwrap().rows(),
+        [[0.0, 1.0, 4.0], [-2.0, -1.0, 2.0]]
+    );
     let model = file.categorical().unwrap();
     let joint = model.intervene(model.truth().unwrap()).unwrap();
     assert_eq!(joint.outcome_law(), Categorical::new([0.0, 0.5, 0.5]));
@@ -93,29 +102,89 @@ fn classes_take_their_utility_less_the_cost() {
 #[test]
 fn a_fault_names_its_key_its_place_and_what_is_valid() {
     let after_start = [
-        ("", "line 1, column 1: `policy` is missing, but must be a table"),
-        ("version = 2\nnew = 1", "line 3, column 11: `version` is 2, but must be 1,"),
-        ("[polcy]", "line 3, column 2: `polcy` is not a key here (did you mean \"policy\"?)"),
-        ("[policy]\nrule = 'best'", "line 4, column 8: `policy.rule` is \"best\", but must be one of \"argmax\""),
-        ("[policy]\nrule = 'argmax'\nexplore = 10", "line 5, column 11: `policy.explore` is 10, but must be a number from 0 to 1"),
-        ("[policy]\nrule = 'argmax'\nexplore = nan", "`policy.explore` is nan"),
-        ("[policy]\nrule = 'argmax'\nexplore = 0,1", "line 5, column 12: this is not TOML"),
-        ("[policy]\nrule = 'argmax'\nlevel = 0.5", "`policy.level` is not a key here"),
-        ("[policy]\nrule = 'argmax'\nRULE = 'argmin'", "is given twice"),
-        ("[policy]\nrule = 'threshold'", "line 3, column 1: `policy.level` is missing"),
+        (
+            "",
+            "line 1, column 1: `policy` is missing, but must be a table",
+        ),
+        (
+            "version = 2\nnew = 1",
+            "line 3, column 11: `version` is 2, but must be 1,",
+        ),
+        (
+            "[polcy]",
+            "line 3, column 2: `polcy` is not a key here (did you mean \"policy\"?)",
+        ),
+        (
+            "[policy]\nrule = 'best'",
+            "line 4, column 8: `policy.rule` is \"best\", but must be one of \"argmax\"",
+        ),
+        (
+            "[policy]\nrule = 'argmax'\nexplore = 10",
+            "line 5, column 11: `policy.explore` is 10, but must be a number from 0 to 1",
+        ),
+        (
+            "[policy]\nrule = 'argmax'\nexplore = nan",
+            "`policy.explore` is nan",
+        ),
+        (
+            "[policy]\nrule = 'argmax'\nexplore = 0,1",
+            "line 5, column 12: this is not TOML",
+        ),
+        (
+            "[policy]\nrule = 'argmax'\nlevel = 0.5",
+            "`policy.level` is not a key here",
+        ),
+        (
+            "[policy]\nrule = 'argmax'\nRULE = 'argmin'",
+            "is given twice",
+        ),
+        (
+            "[policy]\nrule = 'threshold'",
+            "line 3, column 1: `policy.level` is missing",
+        ),
         ("[policy]\nrule = 'utility'", "`utility` is missing"),
-        ("forecast = 'marginal'\npolicy.rule = 'argmax'", "for a marginal forecast"),
-        ("policy = { rule = 'fixed', weights = [0.5, 0.4] }", "sums to 0.9, but"),
-        ("policy = { rule = 'box', when.wait = { above = 0.5, below = 0.5 } }", "is (0.5, 0.5), but"),
-        ("policy = { rule = 'box', when.wiat.above = 0.5 }", "did you mean \"wait\""),
-        ("policy.rule = 'argmax'\nresponse.slope = [0.6, 0]", "`response.slope[0]` is 0.6"),
-        ("policy.rule = 'argmax'\nutility.costs = [0, 1]", "`utility.event` is missing"),
+        (
+            "forecast = 'marginal'\npolicy.rule = 'argmax'",
+            "for a marginal forecast",
+        ),
+        (
+            "policy = { rule = 'fixed', weights = [0.5, 0.4] }",
+            "sums to 0.9, but",
+        ),
+        (
+            "policy = { rule = 'box', when.wait = { above = 0.5, below = 0.5 } }",
+            "is (0.5, 0.5), but",
+        ),
+        (
+            "policy = { rule = 'box', when.wiat.above = 0.5 }",
+            "did you mean \"wait\"",
+        ),
+        (
+            "policy.rule = 'argmax'\nresponse.slope = [0.6, 0]",
+            "`response.slope[0]` is 0.6",
+        ),
+        (
+            "policy.rule = 'argmax'\nutility.costs = [0, 1]",
+            "`utility.event` is missing",
+        ),
     ];
     let whole = [
-        ("actions = ['a', 'A']", "line 1, column 17: `actions[1]` is \"A\""),
-        ("actions = ['a', 'b']\ntruth = [0,5, 0,25]", "`truth` is a list of 4, but must be a list with a probability for each of \"a\", \"b\""),
-        ("actions = ['a']\ntruth = ['50%']", "`truth[0]` is \"50%\", but must be a number from 0 to 1"),
-        ("actions = ['a']\ntruth = [[0.5, 0.5]]", "unless `outcomes` names the classes"),
+        (
+            "actions = ['a', 'A']",
+            "line 1, column 17: `actions[1]` is \"A\"",
+        ),
+        (
+            "actions = ['a', 'b']\ntruth = [0,5, 0,25]",
+            "`truth` is a list of 4, but must be a list with a probability for each of \"a\", \"b\"",
+        ),
+        (
+            "actions = ['a']\ntruth = ['50%']",
+            "`truth[0]` is \"50%\", but must be a number from 0 to 1",
+        ),
+        (
+            "actions = ['a']\ntruth = [[0.5, 0.5]]",
+            "unless `outcomes` names the classes",
+        ),
         ("\"\\u001b[2J\" = 1", "`\\u{1b}[2J` is not a key"),
     ];
     let after_start = after_start.map(|(rest, message)| (format!("{START}{rest}"), message));
@@ -128,7 +197,10 @@ fn a_fault_names_its_key_its_place_and_what_is_valid() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    assert!(matches!(load(&" ".repeat(5 << 20)), Err(Error::TooLarge { .. })));
+    assert!(matches!(
+        load(&" ".repeat(5 << 20)),
+        Err(Error::TooLarge { .. })
+    ));
     let nested = format!("truth = {}", "[".repeat(100_000));
     assert!(matches!(load(&nested), Err(Error::Syntax { .. })));
     let crowd = format!("actions = [{}]", "'a',".repeat(MOST_ACTIONS + 1));
