@@ -73,7 +73,13 @@ impl<L: Finite> ActionCells<L> {
     }
 
     /// Adds `count` identical rows, of which there must be at least one.
-    pub fn observe_many(&mut self, action: usize, forecast: &L, outcome: &L::Outcome, count: u64) -> Result<()> {
+    pub fn observe_many(
+        &mut self,
+        action: usize,
+        forecast: &L,
+        outcome: &L::Outcome,
+        count: u64,
+    ) -> Result<()> {
         Input::unless_at_least("rows", count as usize, 1)?;
         Input::unless_length("classes", forecast.masses().len(), self.classes)?;
         let observed = forecast.class(outcome)?;

@@ -22,6 +22,11 @@ pub(super) trait Measure {
 
     fn default_tolerance(&self) -> f64;
 
+    /// How skewed a unit's residual is assumed to be, where the noise has to be estimated.
+    fn skewness(&self) -> f64 {
+        1.0
+    }
+
     /// The divergence that a squared error of 1 in the forecast's centre amounts to.
     fn divergence_per_spread(&self) -> f64 {
         1.0
@@ -161,6 +166,7 @@ fn measure(
     let uncertainty = Uncertainty {
         dependence,
         units: log.noise_units(),
+        skewness: rule.skewness(),
         ceiling: log.kind.ceiling().unwrap_or(f64::INFINITY),
         allowance: (0.5 * tolerance).powi(2),
     };

@@ -88,6 +88,8 @@ pub(super) struct Leaf {
     pub residuals: Residuals,
     /// Σ w f.
     pub forecast: Vector,
+    /// Σ w² r, which centres the squares where weights depend on the outcome.
+    pub twice_weighted: Vector,
     /// Σ w ‖r‖².
     pub loss: f64,
     /// Σ w² E‖r‖², were the forecasts right.
@@ -105,6 +107,7 @@ impl Leaf {
             rows: 0.0,
             residuals: Residuals::new(width),
             forecast: Vector::from_elem(0.0, width),
+            twice_weighted: Vector::from_elem(0.0, width),
             loss: 0.0,
             implied_variance: 0.0,
             missing: 0.0,
@@ -128,6 +131,9 @@ impl Leaf {
             Kind::Categorical(_) => f64::from(class == outcome as usize) - f,
             Kind::Binary | Kind::Mean => outcome - f,
         });
+        for (sum, residual) in self.twice_weighted.iter_mut().zip(residual.clone()) {
+            *sum += count * weight * weight * residual;
+        }
         self.loss += count * weight * self.residuals.observe(count, weight, residual);
         self.rows += count;
         self.implied_variance += count * weight * weight * kind.implied_variance(forecast);
@@ -143,7 +149,8 @@ impl Leaf {
         self.implied_variance += other.implied_variance;
         self.missing += other.missing;
         self.missing_reach += other.missing_reach;
-        for (sum, other) in self.forecast.iter_mut().zip(&other.forecast) {
+        let sums = self.forecast.iter_mut().chain(&mut self.twice_weighted);
+        for (sum, other) in sums.zip(other.forecast.iter().chain(&other.twice_weighted)) {
             *sum += other;
         }
     }

@@ -5,7 +5,7 @@ use super::leaf::Leaf;
 use super::log::Log;
 use super::residuals::{Residuals, Vector};
 use super::tally::{Scales, Tally, Term};
-use super::uncertainty::{normal_quantile, widening};
+use super::uncertainty::{Z, widening};
 use super::{Kind, Level, clusters};
 use crate::Result;
 
@@ -34,6 +34,11 @@ impl Measure for SquaredError<'_> {
         Ok(clusters::dependence(log, cells))
     }
 
+    /// Only the raw residual of a real outcome has the outcome's own long tail.
+    fn skewness(&self) -> f64 {
+        if self.0.kind == Kind::Mean { 4.0 } else { 1.0 }
+    }
+
     fn default_tolerance(&self) -> f64 {
         let log = self.0;
         match log.kind {
@@ -46,7 +51,7 @@ impl Measure for SquaredError<'_> {
 /// Mean forecast against mean outcome in each cell, for each class.
 pub(super) fn levels(log: &Log<'_>, cells: &[&[u32]]) -> Vec<Vec<Level>> {
     let pooled = Pooled::new(log, cells);
-    let reach = normal_quantile() * widening(log.noise_units().map(|units| units - 1.0)).sqrt();
+    let reach = Z * widening(log.noise_units().map(|units| units - 1.0)).sqrt();
     let (floor, ceiling) = if log.kind == Kind::Mean {
         (f64::NEG_INFINITY, f64::INFINITY)
     } else {
@@ -103,7 +108,7 @@ impl Pooled {
                     );
                     weight += freedom;
                     clustered += freedom * cell.scatter / rows.weight_squares;
-                    independent += freedom * row_scatter(rows) / rows.weight_squares;
+                    independent += freedom * row_scatter(&cell.rows) / rows.weight_squares;
                 }
             }
         }
@@ -143,7 +148,7 @@ impl Cell {
         if log.clusters.is_none() {
             let units = rows.residuals.clone();
             return Self {
-                scatter: row_scatter(&units),
+                scatter: row_scatter(&rows),
                 rows,
                 units,
             };
@@ -196,6 +201,7 @@ impl Cell {
         let row_weight = self.rows.residuals.weight_squares / weight;
         Ok(Term {
             estimate,
+            bias: ratio_bias(&self.rows),
             units: weight * weight / self.units.weight_squares,
             noise: per_pair(noise.scales),
             null: per_pair(null.scales),
@@ -234,7 +240,7 @@ impl Cell {
         }
         let rows = &self.rows.residuals;
         let freedom = rows.pair_weight() / rows.weight_squares;
-        let own = freedom * row_scatter(rows) / rows.weight_squares;
+        let own = freedom * row_scatter(&self.rows) / rows.weight_squares;
         [(own + PRIOR_ROWS * pooled.variance) / (freedom + PRIOR_ROWS)].into()
     }
 
@@ -256,9 +262,7 @@ impl Cell {
         // The mean forecast varies at least as much as the rows' own do.
         let Scales { squares, largest } = Covariance::multinomial(
             &self.rows.mean_forecast(),
-            self.rows.residuals.weight_squares,
-        )
-        .scales;
+            self.rows.residuals.weight_squares,).at_least(trace).scales;
         Covariance {
             trace,
             scales: Scales {
@@ -314,11 +318,31 @@ impl Covariance {
 }
 
 /// The variance of a sum of independent rows, from their scatter about their mean.
-fn row_scatter(rows: &Residuals) -> f64 {
-    unbiased(
-        rows.squares - rows.norm() * rows.weight_squares / rows.weight.powi(2),
-        rows,
-    )
+fn row_scatter(leaf: &Leaf) -> f64 {
+    let rows = &leaf.residuals;
+    let centring = rows
+        .sum
+        .iter()
+        .zip(&leaf.twice_weighted)
+        .map(|(sum, twice)| {
+            let mean = sum / rows.weight;
+            mean * (mean * rows.weight_squares - 2.0 * twice)
+        });
+    unbiased(rows.squares + centring.sum::<f64>(), rows)
+}
+
+/// The bias of a squared weighted mean, to first order. It is 0 unless weights go with outcomes.
+fn ratio_bias(leaf: &Leaf) -> f64 {
+    let rows = &leaf.residuals;
+    let terms = rows
+        .sum
+        .iter()
+        .zip(&leaf.twice_weighted)
+        .map(|(sum, twice)| {
+            let mean = sum / rows.weight;
+            2.0 * mean * (mean * rows.weight_squares - twice)
+        });
+    terms.sum::<f64>() / rows.weight.powi(2)
 }
 
 /// Bessel's correction, for units of any weight.

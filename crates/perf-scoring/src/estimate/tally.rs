@@ -17,6 +17,8 @@ pub(super) struct Scales {
 pub(super) struct Term {
     /// The estimate of its squared error.
     pub estimate: f64,
+    /// How far that is too high on average.
+    pub bias: f64,
     /// Its effective number of units.
     pub units: f64,
     /// The noise, as the outcomes show it.
@@ -36,8 +38,9 @@ pub(super) struct Tally {
     pub units: f64,
     /// Σ w × loss.
     pub loss: f64,
-    /// Weight × estimate.
+    /// Weight × estimate, and weight × its bias.
     pub error: f64,
+    pub bias: f64,
     /// The weight of the cells with one unit, and a bound on their weight × error.
     pub lone_weight: f64,
     pub lone_error: f64,
@@ -69,6 +72,7 @@ impl Tally {
         };
         let Term {
             estimate,
+            bias,
             units,
             noise,
             null,
@@ -87,6 +91,7 @@ impl Tally {
         Self {
             units,
             error: weight * estimate,
+            bias: weight * bias,
             noise,
             scale_sum: if noise.largest > 0.0 {
                 noise.squares / noise.largest
@@ -110,6 +115,7 @@ impl Tally {
         self.units += other.units;
         self.loss += other.loss;
         self.error += other.error;
+        self.bias += other.bias;
         self.lone_weight += other.lone_weight;
         self.lone_error += other.lone_error;
         self.spread += other.spread;

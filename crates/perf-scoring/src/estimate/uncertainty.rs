@@ -5,13 +5,16 @@
 //! freedom and noncentrality W D / s. The scale s is that of the cells where the error lies.
 
 use perf_math::special::{beta_tails, gamma_tails, normal_tail};
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::Estimate;
 use super::tally::Tally;
 
 /// How far each bound may be wrong.
-pub(super) const TAIL: f64 = 0.025;
+const TAIL: f64 = 0.025;
+
+/// The normal quantile that leaves that tail.
+pub(super) const Z: f64 = 1.959_963_984_540_054;
 
 /// What the uncertainty of every part of a log shares.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,8 @@ pub(super) struct Uncertainty {
     pub dependence: f64,
     /// The effective units from which the noise was estimated, or `None` if the laws give it.
     pub units: Option<f64>,
+    /// The skewness of those units that is allowed for, since a sample can hardly show its own.
+    pub skewness: f64,
     /// The greatest possible divergence.
     pub ceiling: f64,
     /// The mean spread of joined bins that adds nothing to an upper bound.
@@ -37,12 +42,13 @@ impl Uncertainty {
                 p_value: 1.0,
             };
         }
-        let widening = widening(self.freedom(tally));
+        let widening = widening(self.freedom(tally)) * self.skew_widening(tally);
         let squares = tally.noise.squares * self.dependence;
         // Weyl's inequality bounds what dependence between cells adds to the largest scale.
         let shared = (squares - tally.noise.squares).sqrt();
         // The cells' shares are drawn too, which matters where a large error is confined to few rows.
-        let uneven = (0.25 * (tally.excess_squares / tally.excess - tally.excess / tally.units)).max(0.0);
+        let uneven =
+            (0.25 * (tally.excess_squares / tally.excess - tally.excess / tally.units)).max(0.0);
         let bound = |scale: f64, error: f64, below: f64| {
             let scale = (scale + shared).min(squares.sqrt()) + uneven;
             if scale <= 0.0 {
@@ -53,9 +59,10 @@ impl Uncertainty {
         };
         let typical = tally.noise.squares / tally.scale_sum;
         let at_the_error = typical.max(tally.scaled_excess / tally.excess).max(0.0);
-        let lower = bound(at_the_error, tally.error, 1.0 - TAIL);
+        let lower = bound(at_the_error, tally.error - tally.bias.max(0.0), 1.0 - TAIL);
         // An error that did not show could lie in the noisiest cell.
-        let upper = bound(tally.noise.largest, tally.error.max(0.0), TAIL);
+        let error = tally.error - tally.bias.min(0.0);
+        let upper = bound(tally.noise.largest, error.max(0.0), TAIL);
         let hidden = tally.lone_error + (tally.spread - self.allowance * tally.weight).max(0.0);
         Estimate {
             estimate,
@@ -77,7 +84,7 @@ impl Uncertainty {
         let freedom = squares / (scale * scale);
         // Half a step: with few events the estimate moves in jumps.
         let continuity = 0.5 * tally.null_jumps / tally.null_squares;
-        let x = (tally.error - continuity) / scale + freedom;
+        let x = (tally.error - continuity) / (scale * self.skew_widening(tally)) + freedom;
         match self.freedom(tally) {
             _ if x <= 0.0 => 1.0,
             Some(noise) => {
@@ -95,6 +102,15 @@ impl Uncertainty {
         }
     }
 
+    /// What a variance is multiplied by so that a bound moves out by the first Edgeworth term of a
+    /// studentised mean, γ (2z² + 1) / 6√n.
+    fn skew_widening(&self, tally: &Tally) -> f64 {
+        self.freedom(tally).map_or(1.0, |freedom| {
+            let shift = self.skewness * (2.0 * Z * Z + 1.0) / (6.0 * (freedom + 1.0).sqrt());
+            (1.0 + shift / Z).powi(2)
+        })
+    }
+
     /// The degrees of freedom of the estimated noise. A part borrows a few from the whole.
     fn freedom(&self, tally: &Tally) -> Option<f64> {
         self.units
@@ -107,13 +123,7 @@ pub(super) fn widening(freedom: Option<f64>) -> f64 {
     // statrs's quantile fails for very many degrees of freedom, where t is z anyway.
     let student =
         freedom.and_then(|freedom| StudentsT::new(0.0, 1.0, freedom.clamp(1.0, 1e4)).ok());
-    student.map_or(1.0, |student| {
-        (student.inverse_cdf(1.0 - TAIL) / normal_quantile()).powi(2)
-    })
-}
-
-pub(super) fn normal_quantile() -> f64 {
-    Normal::standard().inverse_cdf(1.0 - TAIL)
+    student.map_or(1.0, |student| (student.inverse_cdf(1.0 - TAIL) / Z).powi(2))
 }
 
 /// The noncentrality at which P(χ² ≤ x) falls to `below`, or 0 if it starts lower.

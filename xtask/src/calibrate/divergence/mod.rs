@@ -11,8 +11,18 @@ use super::{Line, Section, percent, replicate, share, within_level};
 
 const LEVEL: f64 = 0.05;
 
-const COLUMNS: &[&str] =
-    &["Setting", "√D", "Runs", "Lower wrong", "Upper wrong", "p ≤ 0.05", "Any group", "Pass", "Fail", "Median √upper"];
+const COLUMNS: &[&str] = &[
+    "Setting",
+    "√D",
+    "Runs",
+    "Lower wrong",
+    "Upper wrong",
+    "p ≤ 0.05",
+    "Any group",
+    "Pass",
+    "Fail",
+    "Median √upper",
+];
 
 /// A way to make logs whose true divergence is known.
 struct Setting {
@@ -26,12 +36,24 @@ struct Setting {
 }
 
 /// Only the groups are listed, and only the worst of them.
-const SETTINGS: Settings = Settings { bins: None, tolerance: None, parts: 1 };
+const SETTINGS: Settings = Settings {
+    bins: None,
+    tolerance: None,
+    parts: 1,
+};
 
 pub fn sections(quick: bool) -> Result<Vec<Section>> {
     let section = |title, method, settings: Vec<Setting>| {
-        let lines = settings.iter().map(|setting| setting.line(quick)).collect::<Result<_>>()?;
-        Ok(Section { title, method, columns: COLUMNS, lines })
+        let lines = settings
+            .iter()
+            .map(|setting| setting.line(quick))
+            .collect::<Result<_>>()?;
+        Ok(Section {
+            title,
+            method,
+            columns: COLUMNS,
+            lines,
+        })
     };
     [
         section("The divergence: binary outcomes", include_str!("binary.md").trim_end(), probabilities::binary()),
@@ -60,18 +82,33 @@ pub fn sections(quick: bool) -> Result<Vec<Section>> {
 
 impl Setting {
     fn line(&self, quick: bool) -> Result<Line> {
-        let runs = replicate(if quick { self.runs / 5 } else { self.runs }, &self.simulate)?;
+        let runs = replicate(
+            if quick { self.runs / 5 } else { self.runs },
+            &self.simulate,
+        )?;
+
         let lower_wrong = share(&runs, |run| run.divergence.lower > self.divergence);
         let upper_wrong = share(&runs, |run| run.divergence.upper < self.divergence);
         let rejected = share(&runs, |run| run.divergence.p_value <= LEVEL);
-        let flagged = share(&runs, |run| run.groups.iter().any(|group| group.adjusted_p_value <= LEVEL));
+        let flagged = share(&runs, |run| {
+            run.groups
+                .iter()
+                .any(|group| group.adjusted_p_value <= LEVEL)
+        });
         let mut widths: Vec<f64> = runs.iter().map(|run| run.divergence.upper.sqrt()).collect();
         widths.sort_by(f64::total_cmp);
         let width = widths[widths.len() / 2];
 
         // The bounds aim at 2.5%, so with enough runs they need no allowance for chance.
-        let bound_holds = |wrong| if quick { within_level(wrong, runs.len(), LEVEL) } else { wrong <= LEVEL };
-        let test_holds = |rejected| self.divergence > 0.0 || within_level(rejected, runs.len(), LEVEL);
+        let bound_holds = |wrong| {
+            if quick {
+                within_level(wrong, runs.len(), LEVEL)
+            } else {
+                wrong <= LEVEL
+            }
+        };
+        let test_holds =
+            |rejected| self.divergence > 0.0 || within_level(rejected, runs.len(), LEVEL);
         Ok(Line {
             holds: bound_holds(lower_wrong)
                 && bound_holds(upper_wrong)
@@ -85,7 +122,11 @@ impl Setting {
                 percent(lower_wrong),
                 percent(upper_wrong),
                 percent(rejected),
-                if runs.iter().any(|run| run.group_count > 1) { percent(flagged) } else { String::new() },
+                if runs.iter().any(|run| run.group_count > 1) {
+                    percent(flagged)
+                } else {
+                    String::new()
+                },
                 percent(share(&runs, |run| run.verdict == Verdict::Pass)),
                 percent(share(&runs, |run| run.verdict == Verdict::Fail)),
                 format!("{width:.4}"),

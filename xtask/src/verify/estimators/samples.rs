@@ -7,7 +7,11 @@ use perf_models::{Conditional, Exact, Field, Forecast, Joint};
 use perf_scoring::estimate::ActionCells;
 
 /// Hands `visit` every way to put `rows` rows into categories with these masses, and its probability.
-pub fn each_sample(masses: &[Exact], rows: usize, visit: &mut dyn FnMut(&[usize], Exact) -> Result<()>) -> Result<()> {
+pub fn each_sample(
+    masses: &[Exact],
+    rows: usize,
+    visit: &mut dyn FnMut(&[usize], Exact) -> Result<()>,
+) -> Result<()> {
     fn fill(
         masses: &[Exact],
         left: usize,
@@ -16,14 +20,24 @@ pub fn each_sample(masses: &[Exact], rows: usize, visit: &mut dyn FnMut(&[usize]
         visit: &mut dyn FnMut(&[usize], Exact) -> Result<()>,
     ) -> Result<()> {
         let Some(mass) = masses.get(counts.len()) else {
-            return if left == 0 { visit(counts, probability) } else { Ok(()) };
+            return if left == 0 {
+                visit(counts, probability)
+            } else {
+                Ok(())
+            };
         };
         let is_last = counts.len() + 1 == masses.len();
         let mut ways = Exact::one();
         for count in 0..=if mass.is_zero() { 0 } else { left } {
             if !is_last || count == left {
                 counts.push(count);
-                fill(masses, left - count, counts, &probability * &ways * Pow::pow(mass, count), visit)?;
+                fill(
+                    masses,
+                    left - count,
+                    counts,
+                    &probability * &ways * Pow::pow(mass, count),
+                    visit,
+                )?;
                 counts.pop();
             }
             ways *= Exact::ratio((left - count) as i64, count as i64 + 1);
@@ -52,7 +66,11 @@ pub fn expectations<L: Finite<Real = Exact>, const N: usize>(
     let mut means = [(); N].map(|()| Exact::zero());
     each_sample(&masses, rows, &mut |counts, probability| {
         let mut cells = empty.clone();
-        for ((action, outcome), &count) in categories.iter().zip(counts).filter(|&(_, &count)| count > 0) {
+        for ((action, outcome), &count) in categories
+            .iter()
+            .zip(counts)
+            .filter(|&(_, &count)| count > 0)
+        {
             cells.observe_many(*action, forecast.given(*action)?, outcome, count as u64)?;
         }
         for (mean, value) in means.iter_mut().zip(statistics(&cells)?) {

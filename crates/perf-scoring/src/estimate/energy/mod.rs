@@ -28,7 +28,7 @@ use crate::decision::Relabel;
 /// only ensembles, and no clusters. Otherwise, past about 500 rows, each row meets a fixed
 /// pseudo-random set of at least 16 others: still unbiased, and linear in time.
 ///
-/// Memory grows with the rows: about 200 bytes each, and the forecast unless it repeats the last
+/// Memory grows with the rows: about 250 bytes each, and the forecast unless it repeats the last
 /// one for its action.
 ///
 /// ```

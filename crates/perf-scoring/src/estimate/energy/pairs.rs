@@ -310,6 +310,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
                 };
                 Term {
                     estimate: cell.estimate,
+                    bias: 0.0,
                     units: cell.units,
                     noise,
                     null: noise,

@@ -1,0 +1,181 @@
+use ndarray::{Array1, Array2};
+use perf_models::law::{Ensemble, Exponential, Normal, VectorEnsemble};
+use perf_models::seeded;
+use perf_scoring::decision::Relabel;
+use perf_scoring::estimate::{Doubt, EnergySummary, Row, Settings, Verdict, energy_divergence};
+use rand::Rng;
+use rand_distr::StandardNormal;
+
+use crate::{UNBINNED, assert_close, by_definition, random_row};
+
+fn mean_distance(a: &[f64], b: &[f64], dimensions: usize) -> f64 {
+    let distance = |x: &[f64], y: &[f64]| {
+        x.iter()
+            .zip(y)
+            .map(|(x, y)| (x - y).powi(2))
+            .sum::<f64>()
+            .sqrt()
+    };
+    let all = a
+        .chunks(dimensions)
+        .flat_map(|x| b.chunks(dimensions).map(move |y| distance(x, y)));
+    all.sum::<f64>() / (a.len() * b.len() / dimensions.pow(2)) as f64
+}
+
+/// Random rows of ensembles with four members, and the estimate that the definition gives.
+#[allow(clippy::type_complexity)]
+fn ensembles(
+    rows: usize,
+    dimensions: usize,
+    seed: u64,
+    one_cell: bool,
+) -> (Vec<(Row, Vec<f64>, Vec<f64>)>, f64) {
+    let rng = &mut seeded(seed);
+    let entry = |_| {
+        let row = random_row(rng, seed);
+        let mut points = |count: usize| {
+            (0..count * dimensions)
+                .map(|_| rng.random_range(0.0..4.0))
+                .collect::<Vec<f64>>()
+        };
+        (
+            if one_cell {
+                Row {
+                    action: 0,
+                    group: 0,
+                    ..row
+                }
+            } else {
+                row
+            },
+            points(4),
+            points(1),
+        )
+    };
+    let log: Vec<_> = (0..rows).map(entry).collect();
+    let wanted = by_definition(
+        &log.iter().map(|entry| entry.0).collect::<Vec<_>>(),
+        |i, j| {
+            let ((_, f, y), (_, g, z)) = (&log[i], &log[j]);
+            let between = |a, b| mean_distance(a, b, dimensions);
+            0.5 * (between(f, z) + between(g, y) - between(y, z) - between(f, g))
+        },
+    );
+    (log, wanted)
+}
+
+#[test]
+fn vector_ensembles_give_the_mean_over_pairs_with_weights_counts_and_clusters() {
+    for seed in 0..16 {
+        let (log, wanted) = ensembles(30, 3, seed, false);
+        let mut halves = [EnergySummary::new(), EnergySummary::new()];
+        for (index, (row, members, outcome)) in log.into_iter().enumerate() {
+            let forecast =
+                VectorEnsemble::new(Array2::from_shape_vec((4, 3), members).unwrap()).unwrap();
+            halves[index % 2].observe(row, forecast, outcome).unwrap();
+        }
+        let [mut merged, other] = halves;
+        merged.merge(other, &Relabel::default()).unwrap();
+        assert_close(
+            merged.assess(&UNBINNED).unwrap().divergence.estimate,
+            wanted,
+        );
+    }
+}
+
+#[test]
+fn the_pooled_sort_sums_every_pair_of_a_large_cell() {
+    for seed in [0, 3] {
+        let (log, wanted) = ensembles(600, 1, seed, true);
+        let mut summary = EnergySummary::new();
+        for (row, members, outcome) in log {
+            summary
+                .observe(row, Ensemble::new(members).unwrap(), outcome[0])
+                .unwrap();
+        }
+        assert_close(
+            summary.assess(&UNBINNED).unwrap().divergence.estimate,
+            wanted,
+        );
+    }
+}
+
+#[test]
+fn one_forecast_of_any_law_gives_the_papers_formula() {
+    let rng = &mut seeded(0);
+    let outcomes: Vec<f64> = (0..700).map(|_| rng.random_range(0.0..3.0)).collect();
+    let spread = mean_distance(&outcomes, &outcomes, 1) * 700.0 / 699.0;
+
+    let mut summary = EnergySummary::new();
+    for &y in &outcomes {
+        summary
+            .observe(Row::action(0), Exponential::new(1.0).unwrap(), y)
+            .unwrap();
+    }
+    // For the unit exponential law, E|X − y| = y − 1 + 2 exp(−y) and E|X − X′| = 1.
+    let miss = outcomes
+        .iter()
+        .map(|y| y - 1.0 + 2.0 * (-y).exp())
+        .sum::<f64>()
+        / 700.0;
+    assert_close(
+        summary.assess(&UNBINNED).unwrap().divergence.estimate,
+        miss - 0.5 - 0.5 * spread,
+    );
+
+    let members: Vec<f64> = (0..50)
+        .map(|_| f64::from(rng.random_range(-2..5)))
+        .collect();
+    let (miss, own) = (
+        mean_distance(&members, &outcomes, 1),
+        mean_distance(&members, &members, 1),
+    );
+    let (outcomes, members) = (Array1::from(outcomes), Array1::from(members));
+    for (fair, own) in [(false, own), (true, own * 50.0 / 49.0)] {
+        assert_close(
+            energy_divergence(outcomes.view(), members.view(), fair).unwrap(),
+            miss - 0.5 * (own + spread),
+        );
+    }
+    let bad = energy_divergence((&[1.0, f64::NAN]).into(), members.view(), false);
+    assert!(
+        bad.unwrap_err()
+            .to_string()
+            .starts_with("row 1: the outcome is NaN")
+    );
+}
+
+#[test]
+fn sampled_pairs_are_not_fooled_by_a_log_sorted_by_outcome() {
+    let rng = &mut seeded(0);
+    let mut noise: Vec<f64> = (0..4000).map(|_| rng.sample(StandardNormal)).collect();
+    noise.sort_by(f64::total_cmp);
+    let mut summary = EnergySummary::new();
+    for noise in noise {
+        let centre = rng.random_range(0.0..0.5);
+        summary
+            .observe(
+                Row::action(0),
+                Normal::new(centre, 1.0).unwrap(),
+                centre + noise,
+            )
+            .unwrap();
+    }
+    let found = summary.assess(&UNBINNED).unwrap();
+    assert_eq!(
+        (found.verdict, found.divergence.lower),
+        (Verdict::Pass, 0.0)
+    );
+
+    summary.observe_incomplete(1.0).unwrap();
+    assert_eq!(
+        summary
+            .assess(&Settings {
+                parts: 0,
+                ..UNBINNED
+            })
+            .unwrap()
+            .doubts,
+        [Doubt::MissingRows]
+    );
+}

@@ -1,0 +1,198 @@
+use perf_models::seeded;
+use perf_scoring::estimate::{Doubt, Kind, Row, Settings, Summary, Verdict};
+use rand::Rng;
+
+use crate::{Entry, assert_close, assess, summarise};
+
+/// `rows` rows in which `forecaster` gives the row and its forecast, and the truth, from the row's
+/// number and the sum of the residuals so far.
+fn binary(rows: u32, mut forecaster: impl FnMut(u32, f64) -> (Row, f64, f64)) -> Vec<Entry> {
+    let (rng, mut residuals) = (&mut seeded(1), 0.0);
+    let entry = |index| {
+        let (row, forecast, truth) = forecaster(index, residuals);
+        let outcome = f64::from(rng.random_bool(truth));
+        residuals += outcome - forecast;
+        (row, vec![forecast], outcome)
+    };
+    (0..rows).map(entry).collect()
+}
+
+#[test]
+fn errors_that_cancel_across_bins_fail() {
+    for (rows, low, high, truth) in [
+        (4000, 0.2, 0.8, 0.5),
+        (40_000, 0.43, 0.57, 0.5),
+        (400_000, 0.001, 0.009, 0.005),
+    ] {
+        let found = assess(
+            Kind::Binary,
+            &binary(rows, |row, _| {
+                (Row::action(0), [low, high][row as usize % 2], truth)
+            }),
+        );
+        assert!(found.ladder[0].divergence.upper < found.tolerance.powi(2));
+        assert_eq!(found.verdict, Verdict::Fail);
+    }
+}
+
+#[test]
+fn errors_that_cancel_in_bins_too_thin_to_keep_apart_do_not_pass() {
+    for per_action in [2, 6, 30] {
+        let log = binary(120_000, |row, _| {
+            (
+                Row::action(row / per_action),
+                [0.2, 0.8][row as usize % 2],
+                0.5,
+            )
+        });
+        let found = assess(Kind::Binary, &log);
+        assert_ne!(found.verdict, Verdict::Pass);
+        assert!(found.divergence.upper > 0.085);
+    }
+}
+
+#[test]
+fn offsetting_past_residuals_fails() {
+    let found = assess(
+        Kind::Binary,
+        &binary(10_000, |_, residuals| {
+            (Row::action(0), (0.3 + 0.2 * residuals).clamp(0.0, 1.0), 0.3)
+        }),
+    );
+    assert!(found.ladder[0].divergence.estimate < 0.0);
+    assert_eq!(found.verdict, Verdict::Fail);
+}
+
+#[test]
+fn scattering_wrong_forecasts_over_one_row_cells_does_not_pass() {
+    let scattered = |row, _| {
+        if row < 20_000 {
+            (Row::action(0), 0.3, 0.3)
+        } else {
+            (Row::action(row), 0.1, 0.9)
+        }
+    };
+    let found = assess(Kind::Binary, &binary(20_200, scattered));
+    assert_eq!(found.verdict, Verdict::Inconclusive);
+    assert!(found.doubts.contains(&Doubt::LoneCells));
+    assert_close(found.lone_share, 200.0 / 20_200.0);
+}
+
+#[test]
+fn forecasting_zero_for_a_rare_event_fails() {
+    let log = binary(50_000, |_, _| (Row::action(0), 0.0, 0.004));
+    assert_eq!(assess(Kind::Binary, &log).verdict, Verdict::Fail);
+
+    let classes = [(0.0, 300_000), (1.0, 196_000), (2.0, 4000)];
+    let log = classes.map(|(class, count)| {
+        (
+            Row {
+                count,
+                ..Row::action(0)
+            },
+            vec![0.604, 0.396, 0.0],
+            class,
+        )
+    });
+    assert_eq!(assess(Kind::Categorical(3), &log).verdict, Verdict::Fail);
+}
+
+#[test]
+fn one_event_of_probability_zero_refutes_the_forecast() {
+    let log = binary(100, |row, _| (Row::action(0), 0.0, f64::from(row == 0)));
+    assert_eq!(assess(Kind::Binary, &log).divergence.p_value, 0.0);
+}
+
+#[test]
+fn blanking_outcomes_or_forecasts_does_not_pass() {
+    let honest = summarise(
+        Kind::Binary,
+        &binary(20_000, |_, _| (Row::action(0), 0.2, 0.2)),
+    );
+    let with = |change: &dyn Fn(&mut Summary)| {
+        let mut summary = honest.clone();
+        change(&mut summary);
+        summary.assess(&Settings::default()).unwrap().doubts
+    };
+    let blanked = |count, forecast: f64| {
+        with(&|summary| {
+            summary
+                .observe_missing(
+                    Row {
+                        count,
+                        ..Row::action(0)
+                    },
+                    &[forecast],
+                )
+                .unwrap()
+        })
+    };
+    assert_eq!(blanked(200, 0.2), []);
+    assert_eq!(blanked(2000, 0.2), [Doubt::MissingRows]);
+    // Few rows, but they are all that there is of their forecast.
+    assert_eq!(blanked(200, 0.9), [Doubt::MissingRows]);
+    assert_eq!(
+        with(&|summary| summary.observe_unforecast(200.0).unwrap()),
+        [Doubt::MissingRows]
+    );
+}
+
+#[test]
+fn thin_logs_are_inconclusive_and_say_why() {
+    for kind in [Kind::Binary, Kind::Mean] {
+        for rows in [0, 1] {
+            let found = assess(kind, &binary(rows, |_, _| (Row::action(0), 0.5, 0.5)));
+            assert_eq!(
+                (found.verdict, &found.doubts[..]),
+                (Verdict::Inconclusive, &[Doubt::NothingToCompare][..])
+            );
+            assert!(found.tolerance.is_finite() && found.loss.is_finite());
+        }
+    }
+    assert_eq!(
+        assess(
+            Kind::Binary,
+            &binary(500, |_, _| (Row::action(0), 0.001, 0.0))
+        )
+        .doubts,
+        [Doubt::NoVariation]
+    );
+
+    let summary = summarise(Kind::Mean, &binary(400, |_, _| (Row::action(0), 0.5, 0.5)));
+    let lenient = Settings {
+        tolerance: Some(0.5),
+        ..Settings::default()
+    };
+    assert_eq!(
+        summary.assess(&lenient).unwrap().doubts,
+        [Doubt::SmallSample]
+    );
+}
+
+#[test]
+fn the_worst_group_and_a_rare_wrong_action_come_first() {
+    let log = binary(30_100, |row, _| match row {
+        30_000.. => (Row { group: row % 10, ..Row::action(7) }, 0.2, 0.6),
+        _ => (
+            Row {
+                group: row % 30,
+                ..Row::action(0)
+            },
+            0.3,
+            if row % 30 == 11 { 0.45 } else { 0.3 },
+        ),
+    });
+    let found = assess(Kind::Binary, &log);
+    assert_eq!(found.groups[0].id, 11);
+    assert_close(
+        found.groups[0].adjusted_p_value,
+        30.0 * found.groups[0].divergence.p_value,
+    );
+    let rare = found
+        .actions
+        .iter()
+        .find(|action| action.id == 7)
+        .unwrap()
+        .divergence;
+    assert!(0.05 < rare.lower && rare.lower < 0.16 && 0.16 < rare.upper);
+}
