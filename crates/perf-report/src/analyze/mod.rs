@@ -50,13 +50,13 @@ pub fn document(findings: &Findings) -> Document {
         } else {
             witnesses(&mut document, first);
         }
-        best_response(&mut document, findings, first);
         for skipped in &findings.skipped {
             document.note(format!(
                 "Left out: {} needs {}.",
                 skipped.objective, skipped.needs
             ));
         }
+        best_response(&mut document, findings, first);
     }
     if let Some(found) = &findings.advice {
         document.section("Advice").list(advice::lines(found));

@@ -4,11 +4,11 @@
 //! use perf_models::examples;
 //! use perf_scoring::{analysis::marginal, rule::Brier};
 //!
-//! // No forecast is correct. The best lie just above ½, and there is always a better one.
+//! // No forecast is correct. The best is ½, which says nothing at all.
 //! let analysis = marginal::analyse(&examples::self_defeating()?, &Brier)?;
 //! assert!(analysis.fixed_points.points.is_empty());
 //! assert_eq!((analysis.best_forecast, analysis.best_value), (0.5, -0.25));
-//! assert_eq!(analysis.attained, Some(false));
+//! assert_eq!(analysis.proper, Some(false));
 //! # Ok::<(), perf_scoring::Error>(())
 //! ```
 

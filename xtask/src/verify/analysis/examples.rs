@@ -36,7 +36,8 @@ pub fn self_defeating() -> Result<u64> {
         [analysis.best_forecast, analysis.best_value],
         [ratio(1, 2), ratio(-1, 4)],
     )?;
-    same(analysis.attained, Some(false))?;
+    // The report ½ scores −¼ whatever happens.
+    same(analysis.attained, Some(true))?;
     Ok(1)
 }
 

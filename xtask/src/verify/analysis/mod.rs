@@ -14,7 +14,7 @@ pub const CLAIMS: &[Claim] = &[
     ),
     claim(
         "Example",
-        "self-defeating: no correct forecast, and the supremum −¼ is not attained",
+        "self-defeating: no correct forecast, and the best report is ½, at −¼",
         examples::self_defeating,
     ),
     claim(
