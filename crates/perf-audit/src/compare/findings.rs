@@ -15,6 +15,8 @@ use crate::log::{Accounting, Kind};
 pub struct Findings {
     /// The forecaster whose decisions are shown to be better. Only the utility can say.
     pub better: Option<Side>,
+    /// Whether the utility favours one, but rows with no outcome or no forecast could overturn that.
+    pub missing_could_overturn: bool,
     /// Whether both were judged on the same rows.
     pub paired: bool,
     /// The kind of outcome and forecast.
@@ -193,8 +195,24 @@ impl Findings {
                 divergence.favours.is_some() && is_against_utility(&divergence),
             ),
         ];
+        let shifts = (audits.iter())
+            .filter_map(|audit| Some(audit.decisions.utility.as_ref()?.missing_could_shift));
+        // One log's shift counts once for each forecast's rule.
+        let shift: f64 = shifts
+            .map(|shift| {
+                if paired {
+                    2.0 * shift.rule
+                } else {
+                    shift.realised
+                }
+            })
+            .sum();
+        let favoured = utility.ok().and_then(|utility| utility.favours);
+        let difference = utility.ok().and_then(|utility| utility.difference);
+        let is_safe = difference.is_some_and(|found| found.lower > shift || found.upper < -shift);
         Self {
-            better: utility.ok().and_then(|utility| utility.favours),
+            better: favoured.filter(|_| is_safe),
+            missing_could_overturn: favoured.is_some() && !is_safe,
             paired,
             kind: first.kind,
             loss,

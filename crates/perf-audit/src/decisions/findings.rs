@@ -3,7 +3,7 @@
 use perf_scoring::decision::Values;
 use serde::Serialize;
 
-use super::{Interval, Invariance, Overlap, RuleValue};
+use super::{Interval, Invariance, Overlap, RuleValue, Shift};
 use crate::log::{Accounting, Reason};
 
 /// What a log says about its decisions. Each part is there if the options allow it.
@@ -31,6 +31,8 @@ pub struct Utility {
     pub approximate: bool,
     /// The rows that no figure here speaks of, because they have no outcome.
     pub missing_outcomes: u64,
+    /// How far those, and the rows with no forecast, could move the figures.
+    pub missing_could_shift: Shift,
 }
 
 /// One way to decide, and its value.
@@ -51,6 +53,8 @@ pub enum Verdict {
     Good,
     /// Some rule would have done better.
     Improvable,
+    /// They would be good, but rows with no outcome or no forecast could overturn that.
+    MissingRows,
     /// The log shows neither.
     Inconclusive,
     /// Without propensities there is nothing to compare them with.
@@ -62,6 +66,7 @@ impl Utility {
         realised: Interval,
         values: Option<&Values>,
         approximate: bool,
+        shift: Shift,
         accounting: &Accounting,
     ) -> Self {
         let rules = values.map_or_else(Vec::new, |values| rules(values, accounting));
@@ -71,15 +76,19 @@ impl Utility {
             rules,
             approximate,
             missing_outcomes: accounting.left_out_for(Reason::MissingOutcome),
+            missing_could_shift: shift,
         };
-        let is_beaten = |rule: &Rule| rule.value.worth.is_some_and(|worth| worth.gain.upper < 0.0);
-        if values.is_none() {
-            utility.verdict = Verdict::NoBaseline;
-        } else if utility.better_rule().is_some() {
-            utility.verdict = Verdict::Improvable;
-        } else if (utility.rules.iter()).all(|rule| rule.always.is_none() || is_beaten(rule)) {
-            utility.verdict = Verdict::Good;
-        }
+        let leads_by = |margin: f64| {
+            let mut always = utility.rules.iter().filter(|rule| rule.always.is_some());
+            always.all(|rule| (rule.value.worth).is_some_and(|worth| worth.gain.upper < -margin))
+        };
+        utility.verdict = match values {
+            None => Verdict::NoBaseline,
+            _ if utility.better_rule().is_some() => Verdict::Improvable,
+            _ if leads_by(shift.realised + shift.rule) => Verdict::Good,
+            _ if leads_by(0.0) => Verdict::MissingRows,
+            _ => Verdict::Inconclusive,
+        };
         utility
     }
 

@@ -34,12 +34,14 @@ mod assumptions;
 mod error;
 mod findings;
 mod payoff;
+mod unseen;
 
 pub use assumptions::{ActionOverlap, Invariance, Overlap};
 pub use error::Error;
 pub use findings::{Findings, Rule, Utility, Verdict};
 pub use payoff::Options;
 pub use perf_scoring::decision::{Interval, Method, Relabel, RuleValue, Support, Worth};
+pub use unseen::Shift;
 
 pub(crate) use payoff::Payoff;
 
@@ -47,6 +49,7 @@ use perf_scoring::decision::{self, Decision, Design, Mean, Observed, Valuation};
 use serde::{Deserialize, Serialize};
 
 use crate::log::{self, Accounting, Kind, Rows, Shape};
+use unseen::Unseen;
 
 /// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -54,6 +57,7 @@ pub struct Collector {
     payoff: Option<Payoff>,
     /// The realised utility, where there are no propensities to value anything else.
     realised: Mean,
+    unseen: Unseen,
     valuation: Option<Valuation>,
     /// A test for each coordinate of the outcome.
     invariance: Vec<decision::Invariance>,
@@ -67,6 +71,7 @@ impl Collector {
         Ok(Self {
             payoff: Payoff::new(options, log, shape)?,
             realised: Mean::default(),
+            unseen: Unseen::default(),
             valuation: log.propensity.as_ref().map(|_| Valuation::default()),
             invariance: vec![decision::Invariance::default(); tests],
             has_classes: matches!(shape.kind, Kind::Binary | Kind::Categorical),
@@ -77,6 +82,7 @@ impl Collector {
     pub fn observe(&mut self, rows: &Rows) -> Result<(), Error> {
         if let Some(payoff) = &mut self.payoff {
             payoff.learn(&rows.names().actions);
+            self.unseen.observe(rows);
         }
         self.value(rows)?;
         let Some(versions) = rows.versions() else {
@@ -133,6 +139,7 @@ impl Collector {
             return Err(Error::Unlike);
         }
         self.realised.merge(&other.realised, ids)?;
+        self.unseen.merge(&other.unseen);
         if let Some((ours, theirs)) = self.valuation.as_mut().zip(other.valuation.as_ref()) {
             ours.merge(theirs, ids)?;
         }
@@ -159,8 +166,15 @@ impl Collector {
         let values = valuation.map(|rules| rules.values(actions)).transpose()?;
         let realised = (values.as_ref().map(|values| values.realised)).or(self.realised.interval());
         Ok(Findings {
-            utility: (self.payoff.as_ref().zip(realised)).map(|(_, realised)| {
-                Utility::new(realised, values.as_ref(), !self.has_classes, accounting)
+            utility: (self.payoff.as_ref().zip(realised)).map(|(payoff, realised)| {
+                let shift = self.unseen.shift(payoff.span(), accounting);
+                Utility::new(
+                    realised,
+                    values.as_ref(),
+                    !self.has_classes,
+                    shift,
+                    accounting,
+                )
             }),
             overlap: (values.as_ref()).map(|values| Overlap::new(values, accounting)),
             invariance: (!self.invariance.is_empty()).then(|| Invariance::new(&self.invariance)),

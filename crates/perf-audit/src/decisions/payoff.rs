@@ -95,6 +95,13 @@ impl Payoff {
         &self.terms
     }
 
+    /// The greatest utility less the least, at most.
+    pub fn span(&self) -> f64 {
+        let costs = || self.terms.costs.values().map(|cost| cost.1);
+        let costs = costs().fold(0.0, f64::max) - costs().fold(0.0, f64::min);
+        (self.range).map_or(f64::INFINITY, |[least, most]| most - least + costs)
+    }
+
     /// Finds the costs of the actions that are new.
     pub fn learn(&mut self, actions: &[String]) {
         for label in actions.iter().skip(self.costs.len()) {

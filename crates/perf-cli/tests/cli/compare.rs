@@ -106,6 +106,22 @@ fn a_gap_in_loss_that_is_only_difficulty_is_explained() {
 }
 
 #[test]
+fn blanking_bad_outcomes_wins_no_comparison() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "arm,y,f,n\nx,1,0.5,500\nx,0,0.5,500\n");
+    let command = "compare a.csv --versus-log b.csv --action arm --outcome y --count n --forecast f --value 1 --json";
+    for (events, blanks, better) in [(500, 300, Value::Null), (800, 10, json!("second"))] {
+        let others = 1000 - events - blanks;
+        let log = format!("arm,y,f,n\nx,1,0.5,{events}\nx,0,0.5,{others}\nx,,0.5,{blanks}\n");
+        let found = sandbox.write("b.csv", log).run(command).json();
+        assert_eq!(
+            (&found["utility"]["favours"], &found["better"]),
+            (&json!("second"), &better)
+        );
+    }
+}
+
+#[test]
 fn a_second_log_can_have_its_own_forecast_column_and_actions() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "arm,y,f,n\nwait,1,0.5,50\nwait,0,0.5,50\n");
@@ -306,11 +322,13 @@ fn decisions_that_beat_every_single_action_are_good() {
     let verdict = |value| {
         sandbox.run(&format!("{command} --value {value}")).json()["utility"]["verdict"].clone()
     };
-    sandbox.write("log.csv", log);
+    sandbox.write("log.csv", &log);
     assert_eq!(
         (verdict(1), verdict(-1)),
         (json!("good"), json!("improvable"))
     );
+    sandbox.write("log.csv", log + "a,,0.2,0.1,300\nb,,0.2,0.1,300\n");
+    assert_eq!(verdict(1), "missing_rows");
 }
 
 #[test]

@@ -49,6 +49,10 @@ impl<'a> Words<'a> {
             return (Tone::Neutral, "Neither".into(), detail.into());
         }
         let (tone, answer, lead) = self.answer(utility, "gains");
+        if self.findings.missing_could_overturn {
+            let detail = format!("In utility a row, {lead} The rows left out could overturn that.");
+            return (Tone::Unsure, "Cannot tell".into(), detail);
+        }
         let basis = match following {
             Some(standing) => format!(
                 " They pick different actions on {}.",

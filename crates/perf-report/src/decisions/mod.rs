@@ -28,6 +28,11 @@ pub fn headline(findings: &Findings) -> (Tone, String, String) {
             "Yes",
             "That beats always taking any one action.".to_owned(),
         ),
+        (Verdict::MissingRows, _) => (
+            Tone::Unsure,
+            "Cannot tell",
+            "That beats any one action, but the rows left out could overturn it.".to_owned(),
+        ),
         (Verdict::NoBaseline, _) => (
             Tone::Neutral,
             "Nothing to compare them with",
