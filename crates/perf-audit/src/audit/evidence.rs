@@ -36,9 +36,22 @@ impl Evidence {
     pub fn observe(&mut self, rows: &Rows, which: Which) -> Result<(), Error> {
         match self {
             Self::Sums(summary) => {
-                each(rows, which, |row, forecast, outcome| {
-                    summary.observe(row, forecast, outcome[0])
-                })?;
+                let is_plain = rows.weights().is_none()
+                    && rows.counts().is_none()
+                    && rows.clusters().is_none();
+                if is_plain && summary.kind() == estimate::Kind::Binary {
+                    // The log has checked all that could be wrong with such a row.
+                    summary.observe_all(
+                        rows.actions(),
+                        rows.groups(),
+                        forecasts(rows, which)?,
+                        rows.outcomes(),
+                    )?;
+                } else {
+                    each(rows, which, |row, forecast, outcome| {
+                        summary.observe(row, forecast, outcome[0])
+                    })?;
+                }
                 let missing = rows.missing_outcomes();
                 missing.map_or(Ok(()), |rows| {
                     each(rows, which, |row, f, _| summary.observe_missing(row, f))
@@ -106,6 +119,13 @@ fn laws<F: EnergyForecast<Y>, Y: Sync>(
         .map_or(Ok(()), |rows| each(rows, which, incomplete))
 }
 
+fn forecasts<'a>(rows: &'a Rows, which: Which) -> Result<&'a [f64], Error> {
+    match which {
+        Which::Forecast => Ok(rows.forecasts()),
+        Which::Versus => rows.versus().ok_or(Error::NoForecast),
+    }
+}
+
 /// Hands over each row with its forecast and its outcome, and puts its place on an error.
 #[inline(always)]
 fn each(
@@ -116,10 +136,7 @@ fn each(
     if rows.is_empty() {
         return Ok(());
     }
-    let forecasts = match which {
-        Which::Forecast => rows.forecasts(),
-        Which::Versus => rows.versus().ok_or(Error::NoForecast)?,
-    };
+    let forecasts = forecasts(rows, which)?;
     let forecasts = forecasts.chunks_exact(forecasts.len() / rows.len());
     let outcomes = rows
         .outcomes()

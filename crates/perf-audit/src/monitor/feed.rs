@@ -10,7 +10,7 @@ use crate::log::{Accounting, Log, Rows, fold};
 use crate::table::Place;
 
 /// The history keeps between half this many points and this many.
-const MOST_POINTS: u64 = 256;
+const MOST_POINTS: u64 = 128;
 
 pub(super) fn feed(
     state: &mut State,

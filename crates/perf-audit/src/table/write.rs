@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use super::chunk::Decoding;
+use super::error::Flaw;
 use super::labels::FORMULA_STARTS;
 use super::number::Notation;
 use super::{Chunk, Column, Error, Table, header};
@@ -111,7 +112,7 @@ impl Table {
     }
 
     /// Whether the file at `path` is one of the sources.
-    pub fn reads(&self, path: &Path) -> bool {
+    fn reads(&self, path: &Path) -> bool {
         let mut sources = self
             .parts
             .iter()
@@ -124,8 +125,7 @@ impl Table {
 fn inert(cell: &[u8]) -> Cow<'_, [u8]> {
     let text = cell.trim_ascii_start();
     let starts_formula = text.len() > 1 && FORMULA_STARTS.contains(&char::from(text[0]));
-    if starts_formula && Notation::default().parse(text, &[]) == Err(super::error::Flaw::NotANumber)
-    {
+    if starts_formula && Notation::default().parse(text, &[]) == Err(Flaw::NotANumber) {
         Cow::Owned([b"'", text].concat())
     } else {
         Cow::Borrowed(cell)

@@ -4,7 +4,7 @@ use perf_audit::monitor::{CellEvidence, Direction, Findings};
 
 use crate::chart::{Axis, Plot, Series};
 use crate::format::{compact, fixed, in_words, percent, plural, shortened, significant, thousands};
-use crate::{Document, Table, Tone};
+use crate::{Document, Table, Tone, accounting};
 
 const QUESTION: &str = "Has the forecast gone wrong?";
 
@@ -58,10 +58,7 @@ pub fn document(findings: &Findings) -> Document {
 }
 
 fn verdict(findings: &Findings) -> (&'static str, String) {
-    let (now, threshold) = (
-        significant(findings.e_value, 3),
-        compact(findings.threshold, 4),
-    );
+    let (now, threshold) = (evidence(findings.e_value), compact(findings.threshold, 4));
     let Some(raised) = &findings.raised else {
         if findings.total.used == 0 {
             return ("Nothing to go on", "No row has been used yet.".to_owned());
@@ -79,7 +76,7 @@ fn verdict(findings: &Findings) -> (&'static str, String) {
     let detail = format!(
         "The alarm went off after {}{place}, with the forecast {} for {}. \
          The evidence (the e-value) passed {threshold} then, and is now {now}. \
-         A correct forecast gets that far at most {}% of the time, however long it is watched.",
+         A correct forecast raises it at most {}% of the time, however long it is watched.",
         plural(raised.row, "row"),
         direction(&raised.cell),
         describe(&raised.cell, &findings.by),
@@ -130,7 +127,7 @@ fn add_cells(report: &mut Document, findings: &Findings) {
             thousands(cell.rows),
             percent(cell.expected / cell.rows as f64),
             percent(cell.events as f64 / cell.rows as f64),
-            significant(cell.gain, 2),
+            evidence(cell.gain),
         ]);
     }
     report.section("Where the evidence is now").table(table);
@@ -147,19 +144,7 @@ fn add_rows(report: &mut Document, findings: &Findings) {
         plural(rows.read, "row"),
         thousands(rows.used)
     ));
-    let mut notes: Vec<String> = (rows.left_out.iter())
-        .map(|left_out| {
-            let first = left_out
-                .examples
-                .first()
-                .map_or(String::new(), |place| format!(", first at {place}"));
-            format!(
-                "Left out: {} with {}{first}.",
-                plural(left_out.rows, "row"),
-                left_out.reason.describe()
-            )
-        })
-        .collect();
+    let mut notes = accounting::left_out(rows);
     if let earlier @ 1.. = findings
         .total
         .left_out
@@ -190,6 +175,15 @@ fn assumptions(findings: &Findings) -> Vec<&'static str> {
         assumptions.push("Whether a row was left out does not depend on its outcome.");
     }
     assumptions
+}
+
+/// An e-value, whose order of size is what matters once it is large.
+fn evidence(value: f64) -> String {
+    if value < 1e6 {
+        significant(value, 3)
+    } else {
+        format!("{value:.1e}")
+    }
 }
 
 fn direction(cell: &CellEvidence) -> &'static str {

@@ -1,5 +1,7 @@
 //! A log of binary, categorical or mean forecasts, reduced to sums.
 
+mod pending;
+
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -12,6 +14,7 @@ use super::log::Log;
 use super::{Assessment, Kind, Row, Settings, grid, ladder, noise};
 use crate::decision::Relabel;
 use crate::{Error, Result};
+use pending::Pending;
 
 /// All that an [`Assessment`] needs to know of a log. It observes rows, and merges.
 ///
@@ -38,6 +41,7 @@ pub struct Summary {
     kind: Kind,
     level: u32,
     leaves: Vec<Leaf>,
+    pending: Pending,
     /// Σ w over the rows that have no forecast.
     unforecast: f64,
     #[serde(skip)]
@@ -71,10 +75,16 @@ impl Summary {
             kind,
             level: 0,
             leaves: Vec::new(),
+            pending: Pending::default(),
             unforecast: 0.0,
             index: HashTable::new(),
             capacity: 0,
         })
+    }
+
+    /// What it is given.
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 
     /// Adds a row, with the forecast for the action taken. See [`Kind`] for what the numbers are.
@@ -93,6 +103,62 @@ impl Summary {
         kind.check_outcome(outcome)?;
         self.leaf_for(kind, row, forecast)?
             .observe(kind, row, forecast, outcome);
+        Ok(())
+    }
+
+    /// Adds independent rows of weight 1, one for each of `outcomes`. For a binary outcome this is
+    /// several times quicker than [`observe`](Self::observe), and gives the same but for rounding.
+    ///
+    /// ```
+    /// use perf_scoring::estimate::{Kind, Settings, Summary};
+    ///
+    /// let mut summary = Summary::new(Kind::Binary)?;
+    /// summary.observe_all(&[0, 0], &[0, 0], &[0.25, 0.25], &[1.0, 0.0])?;
+    /// assert_eq!(summary.assess(&Settings::default())?.divergence.estimate, 0.75 * -0.25);
+    /// # Ok::<(), perf_scoring::Error>(())
+    /// ```
+    pub fn observe_all(
+        &mut self,
+        actions: &[u32],
+        groups: &[u32],
+        forecasts: &[f64],
+        outcomes: &[f64],
+    ) -> Result<()> {
+        let (rows, width) = (outcomes.len(), self.kind.width());
+        Input::unless_length("actions", actions.len(), rows)?;
+        Input::unless_length("groups", groups.len(), rows)?;
+        Input::unless_length("numbers in the forecasts", forecasts.len(), rows * width)?;
+        for start in (0..rows).step_by(pending::BATCH) {
+            let batch = start..rows.min(start + pending::BATCH);
+            let (actions, groups, outcomes) = (
+                &actions[batch.clone()],
+                &groups[batch.clone()],
+                &outcomes[batch.clone()],
+            );
+            let forecasts = &forecasts[batch.start * width..batch.end * width];
+            // No early exit, so that it vectorises.
+            let is_valid = |all, (&f, &y): (&f64, &f64)| {
+                all & (f >= 0.0) & (f <= 1.0) & (y * (1.0 - y) == 0.0)
+            };
+            if self.kind == Kind::Binary
+                && forecasts.iter().zip(outcomes).fold(true, is_valid)
+                && groups.iter().fold(0, |all, group| all | group) < pending::GROUPS
+            {
+                if self.pending.is_full() {
+                    self.tidy()?;
+                }
+                self.pending
+                    .add(actions, groups, forecasts, outcomes, self.level);
+                continue;
+            }
+            for (index, forecast) in forecasts.chunks_exact(width).enumerate() {
+                let row = Row {
+                    group: groups[index],
+                    ..Row::action(actions[index])
+                };
+                self.observe(row, forecast, outcomes[index])?;
+            }
+        }
         Ok(())
     }
 
@@ -124,7 +190,11 @@ impl Summary {
                 needs: "summaries of one kind",
             });
         }
-        let leaves = other.leaves.into_iter().map(|leaf| leaf.relabelled(ids));
+        let leaves = other
+            .leaves
+            .into_iter()
+            .chain(other.pending.into_leaves())
+            .map(|leaf| leaf.relabelled(ids));
         let leaves: Vec<Leaf> = leaves.collect::<Result<_>>()?;
         self.unforecast += other.unforecast;
         self.level = self.level.max(other.level);
@@ -191,6 +261,8 @@ impl Summary {
     /// Moves to the finest level of the grid that has few enough bins, and sorts the leaves.
     fn settle(&mut self) -> Result<()> {
         let kind = self.kind;
+        self.leaves
+            .extend(std::mem::take(&mut self.pending).into_leaves());
         self.coarsen();
         let keys = || {
             self.leaves
@@ -219,8 +291,14 @@ impl Summary {
             neighbours.iter().filter(apart).count() > self.spare_bins()
         };
         if too_fine(&self.level) {
-            let levels: Vec<u32> = (self.level..=grid::COARSEST).collect();
-            self.level += levels.partition_point(too_fine) as u32;
+            // The next level nearly always does, and each try is a pass over the bins.
+            let levels: Vec<u32> = (self.level + 1..=grid::COARSEST).collect();
+            let skipped = if too_fine(&(self.level + 1)) {
+                levels.partition_point(too_fine)
+            } else {
+                0
+            };
+            self.level += 1 + skipped as u32;
             self.coarsen();
         }
         Ok(())
@@ -230,7 +308,9 @@ impl Summary {
         for leaf in &mut self.leaves {
             leaf.key.edge = grid::coarsen(self.kind, leaf.key.edge, self.level);
         }
-        self.leaves.sort_by_cached_key(|leaf| leaf.key);
+        if !self.leaves.is_sorted_by_key(|leaf| leaf.key) {
+            self.leaves.sort_by_cached_key(|leaf| leaf.key);
+        }
         self.leaves.dedup_by(|later, earlier| {
             let same = later.key == earlier.key;
             if same {
