@@ -57,8 +57,8 @@ impl Layout {
     pub fn find(table: &Table, request: Request, options: &Options) -> Result<Self, Error> {
         let pattern = request.pattern.map_or_else(
             || only_forecast(table, options),
-            |pattern| pattern.trim().to_owned(),
-        );
+            |pattern| Ok(pattern.trim().to_owned()),
+        )?;
         let item = match options.kind {
             Kind::Categorical => Some(CLASS),
             Kind::Ensemble => Some(MEMBER),
@@ -140,8 +140,8 @@ impl Layout {
     }
 }
 
-/// The column beside the action in a table of two, and otherwise the obvious name.
-fn only_forecast(table: &Table, options: &Options) -> String {
+/// The column beside the action in a table of two.
+fn only_forecast(table: &Table, options: &Options) -> Result<String, Error> {
     let action = table.position(&options.action).ok();
     let mut others = table
         .columns()
@@ -149,8 +149,11 @@ fn only_forecast(table: &Table, options: &Options) -> String {
         .enumerate()
         .filter(|&(position, name)| Some(position) != action && !name.is_empty());
     match (others.next(), others.next()) {
-        (Some((_, name)), None) => name.clone(),
-        _ => "forecast".to_owned(),
+        (Some((_, name)), None) => Ok(name.clone()),
+        _ => Err(Error::Needs {
+            given: "a table of forecasts that does not have exactly two columns",
+            needed: "--forecast, to name the column",
+        }),
     }
 }
 

@@ -130,6 +130,7 @@ fn a_separate_table_of_forecasts() {
         &table("arm,f\n1,0.1\n"),
         &["log.csv, line 2", "\"2.0\" has no forecast", "f.csv"],
     );
+    refuses(log, &table("arm,f,note\n1,0.1,x\n"), &["needs --forecast"]);
     refuses(
         log,
         &table("arm,f\n"),

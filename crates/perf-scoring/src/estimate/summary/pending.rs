@@ -7,6 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::estimate::leaf::{Key, Leaf, Row};
+use crate::estimate::residuals::{Residuals, Vector};
 use crate::estimate::{Kind, grid};
 
 /// Groups from here up do not fit in a packed key.
@@ -91,20 +92,24 @@ impl Pending {
                 group: key as u32 >> 8,
                 ..Row::action((key >> 32) as u32)
             };
-            let mut leaf = Leaf::new(Key::new(&row, i64::from(key as u8) - 1), 1);
-            [
-                leaf.residuals.sum[0],
-                leaf.forecast[0],
-                leaf.loss,
-                leaf.implied_variance,
-            ] = sums;
-            (
-                leaf.rows,
-                leaf.residuals.weight,
-                leaf.residuals.weight_squares,
-            ) = (rows, rows, rows);
-            leaf.residuals.squares = leaf.loss;
-            leaf
+            let [residual, forecast, loss, implied_variance] = sums;
+            let one = |sum| Vector::from_buf([sum]);
+            Leaf {
+                key: Key::new(&row, i64::from(key as u8) - 1),
+                rows,
+                residuals: Residuals {
+                    weight: rows,
+                    weight_squares: rows,
+                    sum: one(residual),
+                    squares: loss,
+                },
+                forecast: one(forecast),
+                twice_weighted: one(residual),
+                loss,
+                implied_variance,
+                missing: 0.0,
+                missing_reach: 0.0,
+            }
         })
     }
 
