@@ -27,6 +27,20 @@
 //! assert!((divergence.value_in(&model, &lie)? + 0.0225_f64).abs() < 1e-15);
 //! # Ok::<(), perf_scoring::Error>(())
 //! ```
+//!
+//! # Where things are
+//!
+//! | To | Use |
+//! |---|---|
+//! | score one forecast | a [`rule`] |
+//! | score arrays of them | [`batch`] |
+//! | value a forecast that changes the world | an [`objective`] |
+//! | learn whether an objective pays for a lie | [`analysis`], [`impossibility`] |
+//! | judge a deployed forecast on its log | [`estimate`] |
+//! | judge the decisions in that log | [`decision`] |
+//! | watch a live system | [`monitor`] |
+//!
+//! Laws, policies and models come from [`perf_models`], which is re-exported here.
 
 pub mod analysis;
 pub mod batch;
@@ -40,4 +54,5 @@ pub mod rule;
 
 pub use error::{Error, Result};
 pub use objective::Objective;
+pub use perf_models;
 pub use rule::Rule;

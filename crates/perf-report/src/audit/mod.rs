@@ -15,7 +15,14 @@ use crate::{Document, Tone, decisions};
 /// The whole report. The terminal gets one screen of it.
 pub fn document(findings: &Findings) -> Document {
     let units = Units(findings.kind);
-    let sources = in_words(&findings.sources, "and", 2);
+    let sources = in_words(
+        findings
+            .sources
+            .iter()
+            .map(|path| crate::fit::file_name(path)),
+        "and",
+        2,
+    );
     let mut report = Document::new(if findings.sources.is_empty() {
         "Audit".into()
     } else {
@@ -58,10 +65,10 @@ pub fn document(findings: &Findings) -> Document {
         page.section("Assumptions")
             .table(tables::assumptions(findings));
     });
-    report.section("Rows and assumptions");
+    report.section("Rows");
     report.list(row_notes(findings));
     report.terminal_only(|terminal| {
-        terminal.list(
+        terminal.section("Assumptions").list(
             [Status::Checked, Status::Failed, Status::NotCheckable]
                 .into_iter()
                 .filter_map(|status| {

@@ -69,7 +69,7 @@ fn part_table(heading: &str, findings: &Findings) -> Table {
     };
     (table.right("Forecast").right("Observed"))
         .right(Units(findings.kind).error_heading())
-        .right("Adjusted")
+        .right("Adjusted p")
 }
 
 fn add_part(
@@ -130,19 +130,19 @@ pub fn rung_name(by: RungKind) -> &'static str {
 }
 
 pub fn assumptions(findings: &Findings) -> Table {
-    let mut table = Table::new().left("Assumption").left("Status").left("Why");
+    let mut table = Table::new().left("Status").left("Assumption");
     for assumption in &findings.assumptions {
+        let name = answers::topic_name(assumption.topic);
         table.row([
-            answers::topic_name(assumption.topic),
             answers::status_name(assumption.status),
-            &assumption.summary,
+            &format!("{name}. {}", assumption.summary),
         ]);
         let tone = match assumption.status {
             Status::Checked => Tone::Pass,
             Status::Failed => Tone::Fail,
             Status::NotCheckable => Tone::Neutral,
         };
-        table.tone(1, tone);
+        table.tone(0, tone);
     }
     table
 }
