@@ -147,7 +147,11 @@ fn values(surface: &Surface, response: &Response, actions: &[String]) -> Plot {
         let flat = set.iter().all(|&(_, low, high)| low == high);
         let series = match (left == right, flat) {
             (true, true) => Series::points([(left, low)]),
-            (false, false) => Series::band(set.clone()),
+            (false, false) => {
+                let bottom = set.iter().map(|&(x, low, _)| (x, low));
+                let top = set.iter().rev().map(|&(x, _, high)| (x, high));
+                Series::line(bottom.chain(top).chain([(left, low)])).thick()
+            }
             _ => Series::line([(left, low), (right, high)]).thick(),
         };
         if surface.optima.len() > 1 || left != right || !flat {

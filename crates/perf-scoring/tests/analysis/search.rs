@@ -16,10 +16,22 @@ fn the_search_finds_what_the_solver_proves() {
     for seed in 0..100 {
         let problem = problem::<f64>(seed, 2 + seed as usize % 3);
         let analyser = Analyser::new(&problem.model).unwrap();
-        let analyser = analyser.utility(&problem.utility).seed(seed);
+        let analyser = analyser.utility(&problem.utility);
+        // The search sees only the weights, unless a piece is a line, which sampling cannot find.
+        let model = problem.model.clone();
+        let truth = model.truth().unwrap().clone();
+        let pieces = model.policy().pieces(truth.laws().len()).unwrap();
+        let free = vec![None; truth.laws().len()];
+        let mut sides = pieces.iter().filter_map(|p| p.zone.extent(&free)).flatten();
+        let reached = (0..free.len()).all(|action| model.policy().reaches(action, free.len()));
+        let hide = reached && !sides.any(|side| side.is_point());
+        let weights = move |f: &Conditional<Bernoulli>| model.policy().weights(f).unwrap();
+        let hidden = Model::new(weights, truth);
+        let searcher = Analyser::new(if hide { &hidden } else { &problem.model }).unwrap();
+        let searcher = searcher.utility(&problem.utility).seed(seed);
         for (index, objective) in problem.objectives.iter().enumerate() {
             let exact = analyser.solve(&**objective).unwrap().unwrap();
-            let searched = analyser.search(&**objective).unwrap();
+            let searched = searcher.search(&**objective).unwrap();
             let context = format!("seed {seed}, objective {index}: {searched:?}\n{exact:?}");
             let shortfall = exact.best_value - searched.best_value;
             assert!(

@@ -46,6 +46,7 @@ struct Member {
 
 pub(super) fn maximise<L: Finite<Real = f64>>(
     space: &Space<L>,
+    starts: Vec<Vec<f64>>,
     seed: u64,
     measure: Measure,
 ) -> Result<Found> {
@@ -58,6 +59,7 @@ pub(super) fn maximise<L: Finite<Real = f64>>(
     let mut size: f64 = 0.0;
     for point in [space.truth().to_vec()]
         .into_iter()
+        .chain(starts)
         .chain(steering)
         .chain(random)
     {

@@ -63,6 +63,13 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
         for point in &found.points {
             pool.push(self.report(point)?);
         }
+        // A variant that beats the best so far is a better lie, and must not pass for a tie.
+        let leader = greatest(&pool, |report| report.value)
+            .unwrap_or(&honest)
+            .clone();
+        for variant in self.space.variants(&leader.forecast) {
+            pool.extend(Some(self.report(&variant)?).filter(|r| r.value > leader.value + gain));
+        }
         // Before saying that no optimum is right in some sense, look among those that are.
         for scope in [Scope::Taken, Scope::Avoided] {
             if !self.some_right(&pool, scope, gain)? {
@@ -141,7 +148,8 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
             let joint = self.analyser.model.intervene(&forecast)?;
             Ok((forecast, joint))
         };
-        maximise(&self.space, self.analyser.seed, &|point| {
+        let starts = self.space.landmarks(self.analyser.model.policy());
+        maximise(&self.space, starts, self.analyser.seed, &|point| {
             let (mut forecast, mut joint) = deploy(point)?;
             let mut allowed = true;
             if let Some(scope) = scope {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use perf_models::law::Finite;
-use perf_models::{Conditional, Error as Input, SeededRng};
+use perf_models::{Conditional, Error as Input, Policy, SeededRng};
 use rand::Rng;
 use rand_distr::Exp1;
 
@@ -89,6 +89,15 @@ impl<'a, L: Finite<Real = f64>> Space<'a, L> {
             }
         }
         point
+    }
+
+    /// A point on each piece that the policy lists. Sampling would miss one as thin as a line.
+    pub(super) fn landmarks(&self, policy: &dyn Policy<Conditional<L>>) -> Vec<Vec<f64>> {
+        let free = vec![None; self.dimensions()];
+        let pieces = policy.pieces(self.actions()).unwrap_or_default();
+        (pieces.iter())
+            .filter_map(|piece| piece.zone.point(&free, &self.truth))
+            .collect()
     }
 
     /// The crude ways to steer toward an action: overstate it, run down all the rest, or both.
