@@ -127,6 +127,9 @@ impl<'a> Node<'a> {
                 let parsed = i64::from_str_radix(integer.as_str(), integer.radix());
                 parsed.ok().map(|integer| integer as f64)
             }
+            Some(DeValue::String(text)) => {
+                return Err(self.fault(format!("the text {}", suggest::quote(text)), expected));
+            }
             _ => None,
         };
         (number.filter(|&number| valid(number))).ok_or_else(|| self.invalid(expected))

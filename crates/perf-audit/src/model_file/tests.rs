@@ -179,7 +179,7 @@ fn a_fault_names_its_key_its_place_and_what_is_valid() {
         ),
         (
             "actions = ['a']\ntruth = ['50%']",
-            "`truth[0]` is \"50%\", but must be a number from 0 to 1",
+            "`truth[0]` is the text \"50%\", but must be a number from 0 to 1",
         ),
         (
             "actions = ['a']\ntruth = [[0.5, 0.5]]",
