@@ -6,6 +6,7 @@ use perf_models::Error as Input;
 
 use super::residuals::{self, Residuals};
 use crate::Result;
+use crate::batch::Element;
 
 /// The cells are a dense table, so the actions' numbers are limited.
 const MAX_ACTIONS: usize = 1 << 24;
@@ -39,7 +40,7 @@ pub fn brier_divergence<Y, A>(
     action: ArrayView1<'_, A>,
 ) -> Result<f64>
 where
-    Y: Copy + Into<f64> + Sync,
+    Y: Element,
     A: Copy + num_traits::AsPrimitive<i64> + num_traits::PrimInt + Sync,
 {
     let rows = outcome.len();
@@ -97,7 +98,7 @@ where
 }
 
 /// `None` if an action is out of range.
-fn sum_part<Y: Copy + Into<f64>, A: num_traits::AsPrimitive<i64>>(
+fn sum_part<Y: Element, A: num_traits::AsPrimitive<i64>>(
     outcome: &[Y],
     forecast: &[f64],
     action: &[A],
@@ -123,7 +124,7 @@ fn sum_part<Y: Copy + Into<f64>, A: num_traits::AsPrimitive<i64>>(
 }
 
 /// Adds rows until one has an action past the table, and says how many it added.
-fn add_rows<Y: Copy + Into<f64>, A: num_traits::AsPrimitive<i64>>(
+fn add_rows<Y: Element, A: num_traits::AsPrimitive<i64>>(
     cells: &mut [Sums],
     outcome: &[Y],
     forecast: &[f64],
@@ -133,7 +134,7 @@ fn add_rows<Y: Copy + Into<f64>, A: num_traits::AsPrimitive<i64>>(
         let Some(cell) = cells.get_mut(a.as_() as usize) else {
             return row;
         };
-        let residual = y.into() - f;
+        let residual = y.to_f64() - f;
         *cell = [
             cell[0] + 1.0,
             cell[1] + residual,
@@ -152,13 +153,13 @@ fn merge(mut left: Vec<Sums>, right: Vec<Sums>) -> Vec<Sums> {
 }
 
 /// The hot loop checks nothing, so a fault is looked for only once the sums show that there is one.
-fn first_fault<Y: Copy + Into<f64>, A: num_traits::AsPrimitive<i64>>(
+fn first_fault<Y: Element, A: num_traits::AsPrimitive<i64>>(
     outcome: &[Y],
     forecast: &[f64],
     action: &[A],
 ) -> Input {
     let check = |row: usize| {
-        let (y, f, a) = (outcome[row].into(), forecast[row], action[row].as_());
+        let (y, f, a) = (outcome[row].to_f64(), forecast[row], action[row].as_());
         super::leaf::check_size("the outcome", y)?;
         super::leaf::check_size("the forecast", f)?;
         Input::unless(
