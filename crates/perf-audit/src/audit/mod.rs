@@ -25,14 +25,18 @@
 mod assumptions;
 mod evidence;
 mod findings;
+mod ledger;
+mod partial;
 
 use perf_scoring::estimate::Settings;
 
 pub use assumptions::{Assumption, Status, Topic};
 pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
+pub use partial::Partial;
 pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
 
 use crate::log::{self, Accounting, Log, Reason, Rows, Shape};
+use crate::suggest::quote;
 use crate::table::{Input, Place, Source};
 use crate::{check, decisions};
 use evidence::Evidence;
@@ -96,6 +100,36 @@ pub enum Error {
     /// There is nothing to audit.
     #[error("an audit needs --forecast or --forecasts")]
     NoForecast,
+    /// A [`Partial`] cannot be made for this kind of forecast.
+    #[error(
+        "the audit of {0} forecasts keeps every row, so it does not merge over partitions; \
+         run it in one process. Binary, categorical and mean forecasts merge"
+    )]
+    NotMergeable(log::Kind),
+    /// Two [`Partial`]s differ in this option.
+    #[error("the summaries differ in {0}; read every partition with the same options and columns")]
+    Unlike(&'static str),
+    /// Partitions spell what may be one label in two ways.
+    #[error(
+        "column {}: {} in one partition may or may not be the same as {} in another; \
+         spell them alike, or pass --exact-labels if they differ",
+        quote(column), quote(&labels[0]), quote(&labels[1])
+    )]
+    Twins {
+        /// The column.
+        column: String,
+        /// The two spellings.
+        labels: [String; 2],
+    },
+    /// The partitions are past [`log::MAX_ROWS`] together.
+    #[error(
+        "the partitions add up to more than the limit of {} rows",
+        log::MAX_ROWS
+    )]
+    TooManyRows,
+    /// Bytes are not those of a [`Partial`].
+    #[error("this is not an audit's summary that can be read: {0}")]
+    NotASummary(String),
 }
 
 /// Reads a log once, and answers the three questions.
@@ -103,14 +137,15 @@ pub fn audit(input: &Input, options: &Options) -> Result<Findings, Error> {
     let log = Log::open(input, &options.log)?;
     let mut audit = Audit::new(options, log.shape(), Which::Forecast)?;
     let accounting = log.read(|rows| audit.observe(rows))?;
-    audit.decisions.check_costs(&accounting.names.actions)?;
-    let mut findings = audit.finish(accounting)?;
+    audit.conclude(accounting, file_names(input))
+}
+
+fn file_names(input: &Input) -> Vec<String> {
     let file = |source: &Source| match source {
         Source::File(path) => Some(path.display().to_string()),
         _ => None,
     };
-    findings.sources = input.sources.iter().filter_map(file).collect();
-    Ok(findings)
+    input.sources.iter().filter_map(file).collect()
 }
 
 /// Which of a log's two forecasts is audited.
@@ -162,6 +197,15 @@ impl Audit {
             self.weights = [self.weights[0] + count * weight, self.weights[1] + count];
         }
         Ok(self.decisions.observe(rows)?)
+    }
+
+    /// The findings of a log that stands alone, and was read from `sources`.
+    fn conclude(self, accounting: Accounting, sources: Vec<String>) -> Result<Findings, Error> {
+        self.decisions.check_costs(&accounting.names.actions)?;
+        Ok(Findings {
+            sources,
+            ..self.finish(accounting)?
+        })
     }
 
     /// The findings. Costs may name actions that this log lacks, as when two logs are compared.

@@ -6,7 +6,7 @@ use super::Names;
 use crate::table::Place;
 
 /// The places kept for each reason.
-const EXAMPLES: usize = 3;
+pub(crate) const EXAMPLES: usize = 3;
 
 /// What became of every row of a log. All figures sum the counts, where there are any.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -32,6 +32,18 @@ pub struct Accounting {
     /// The labels behind the ids.
     #[serde(skip)]
     pub names: Names,
+}
+
+/// What is known of a piece of a log, before the checks that need all of it.
+pub(crate) struct Piece {
+    /// It says nothing yet of absent events and non-events.
+    pub accounting: Accounting,
+    /// The table's rows, whatever their counts.
+    pub rows: u64,
+    /// The label of each cluster id.
+    pub clusters: Vec<String>,
+    /// The values of a binary or categorical outcome.
+    pub outcomes: Vec<String>,
 }
 
 /// The rows left out for one reason.

@@ -111,10 +111,13 @@ impl<'p> Decoder<'p> {
         self.tally.sort(rows)
     }
 
-    pub fn finish(mut self, file: &str, totals: Totals) -> Result<Accounting, Error> {
-        let (absent_events, non_events) = self
-            .outcomes
-            .finish(file, &totals.labels[self.plan.outcomes[0]])?;
+    pub fn cluster_labels(&self, totals: &Totals) -> Vec<String> {
+        let labels = (self.plan.cluster).map_or(&[][..], |column| &totals.labels[column]);
+        let label = |id| self.clusters.label(labels, id as u32).to_owned();
+        (0..self.clusters.len(labels)).map(label).collect()
+    }
+
+    pub fn finish(mut self, totals: &Totals) -> Accounting {
         self.tally.make_room(self.names.actions.len());
         let Tally {
             mut accounting,
@@ -138,15 +141,13 @@ impl<'p> Decoder<'p> {
             .map(|action| self.names.actions[action].clone())
             .collect();
         untested_actions.sort_unstable();
-        Ok(Accounting {
+        Accounting {
             used: used.iter().sum(),
             repeated_headers: totals.repeated_headers,
-            absent_events,
-            non_events,
             untested_actions,
             names: self.names,
             ..accounting
-        })
+        }
     }
 }
 

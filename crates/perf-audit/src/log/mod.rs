@@ -48,10 +48,11 @@ pub use error::Error;
 pub use options::{Kind, Options, Shape};
 pub use rows::{EveryAction, Names, Rows};
 
-pub(crate) use outcome::code as outcome_code;
+pub(crate) use accounting::{EXAMPLES, Piece};
+pub(crate) use outcome::{check_events, code as outcome_code};
 pub(crate) use spelling::fold;
 
-use crate::table::{Column, Input, Table};
+use crate::table::{Column, Input, Table, Totals};
 use decode::Decoder;
 use plan::Plan;
 
@@ -118,8 +119,40 @@ impl Log {
     /// was consumed only once this returns `Ok`.
     pub fn read<E: From<Error>>(
         &self,
-        mut consume: impl FnMut(&Rows) -> Result<(), E>,
+        consume: impl FnMut(&Rows) -> Result<(), E>,
     ) -> Result<Accounting, E> {
+        let (decoder, totals) = self.decode(consume)?;
+        let (absent_events, non_events) = check_events(
+            &self.plan.options,
+            self.table.name(),
+            &totals.labels[self.plan.outcomes[0]],
+            self.plan.allows_no_events,
+        )?;
+        Ok(Accounting {
+            absent_events,
+            non_events,
+            ..decoder.finish(&totals)
+        })
+    }
+
+    /// Like [`read`](Self::read), but leaves [`check_events`] to whoever has every piece.
+    pub(crate) fn read_piece<E: From<Error>>(
+        &self,
+        consume: impl FnMut(&Rows) -> Result<(), E>,
+    ) -> Result<Piece, E> {
+        let (decoder, totals) = self.decode(consume)?;
+        Ok(Piece {
+            rows: totals.rows,
+            clusters: decoder.cluster_labels(&totals),
+            outcomes: totals.labels[self.plan.outcomes[0]].clone(),
+            accounting: decoder.finish(&totals),
+        })
+    }
+
+    fn decode<E: From<Error>>(
+        &self,
+        mut consume: impl FnMut(&Rows) -> Result<(), E>,
+    ) -> Result<(Decoder<'_>, Totals), E> {
         let mut decoder = Decoder::new(&self.plan);
         let totals = self.table.read(&self.plan.columns, |chunk| {
             let rows = decoder
@@ -127,8 +160,7 @@ impl Log {
                 .map_err(|error| Stopped(error.into()))?;
             consume(&rows).map_err(Stopped)
         });
-        let totals = totals.map_err(|Stopped(error)| error)?;
-        Ok(decoder.finish(self.table.name(), totals)?)
+        Ok((decoder, totals.map_err(|Stopped(error)| error)?))
     }
 }
 

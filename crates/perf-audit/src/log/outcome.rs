@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::plan::Plan;
 use super::spelling::{first_place, fold, twins};
 use super::values::{self, Range};
-use super::{Error, Kind, MAX_OUTCOME_VALUES};
+use super::{Error, Kind, MAX_OUTCOME_VALUES, Options};
 use crate::table::{Chunk, is_missing, plain_number};
 
 /// The most letters by which a slip of the pen differs from the value that was meant.
@@ -149,57 +149,61 @@ impl<'a> Outcomes<'a> {
             }
         }
     }
+}
 
-    /// The event values that never occurred, and the values that counted as 0 for not being events.
-    ///
-    /// A slip in `--event` would turn events into non-events without a sign. So it is an error if
-    /// a value that never occurs is nearly one that does, or if none occurs though outcomes vary.
-    pub fn finish(
-        &self,
-        file: &str,
-        labels: &[String],
-    ) -> Result<(Vec<String>, Vec<String>), Error> {
-        if self.events.is_empty() {
-            return Ok(Default::default());
-        }
-        let codes: Vec<String> = labels.iter().map(|label| code(label)).collect();
-        let absent: Vec<usize> = (0..self.events.len())
-            .filter(|&event| !codes.contains(&self.events[event]))
-            .collect();
-        let others: Vec<usize> = (0..labels.len())
-            .filter(|&label| self.by_label[label] == 0.0)
-            .collect();
-        let outcomes_vary = others.iter().any(|&other| codes[other] != codes[others[0]]);
-        let none_occurs =
-            absent.len() == self.events.len() && outcomes_vary && !self.plan.allows_no_events;
-        let is_wrong = |&&event: &&usize| {
-            none_occurs
-                || others
-                    .iter()
-                    .any(|&other| is_slip(&self.events[event], &codes[other]))
-        };
-        let given = &self.plan.options.event;
-        if let Some(&event) = absent.iter().find(is_wrong) {
-            return Err(Error::EventNeverOccurs {
-                file: file.to_owned(),
-                column: self.plan.options.outcome[0].clone(),
-                event: given[event].clone(),
-                values: labels.to_vec(),
-            });
-        }
-        let mut others: Vec<String> = others
-            .into_iter()
-            .map(|other| labels[other].clone())
-            .collect();
-        others.sort_unstable();
-        Ok((
-            absent
-                .into_iter()
-                .map(|event| given[event].clone())
-                .collect(),
-            others,
-        ))
+/// The event values that never occurred, and the values that counted as 0 for not being events.
+///
+/// A slip in `--event` would turn events into non-events without a sign. So it is an error if
+/// a value that never occurs is nearly one that does, or if none occurs though outcomes vary.
+pub(crate) fn check_events(
+    options: &Options,
+    file: &str,
+    labels: &[String],
+    allows_no_events: bool,
+) -> Result<(Vec<String>, Vec<String>), Error> {
+    let codes =
+        |values: &[String]| -> Vec<String> { values.iter().map(|value| code(value)).collect() };
+    let (events, missing) = (codes(&options.event), codes(&options.missing));
+    if events.is_empty() {
+        return Ok(Default::default());
     }
+    let codes = codes(labels);
+    let absent: Vec<usize> = (0..events.len())
+        .filter(|&event| !codes.contains(&events[event]))
+        .collect();
+    let others: Vec<usize> = (0..labels.len())
+        .filter(|&label| !events.contains(&codes[label]) && !missing.contains(&codes[label]))
+        .filter(|&label| !is_missing(&labels[label]))
+        .collect();
+    let outcomes_vary = others.iter().any(|&other| codes[other] != codes[others[0]]);
+    let none_occurs = absent.len() == events.len() && outcomes_vary && !allows_no_events;
+    let is_wrong = |&&event: &&usize| {
+        none_occurs
+            || others
+                .iter()
+                .any(|&other| is_slip(&events[event], &codes[other]))
+    };
+    let given = &options.event;
+    if let Some(&event) = absent.iter().find(is_wrong) {
+        return Err(Error::EventNeverOccurs {
+            file: file.to_owned(),
+            column: options.outcome[0].clone(),
+            event: given[event].clone(),
+            values: labels.to_vec(),
+        });
+    }
+    let mut others: Vec<String> = others
+        .into_iter()
+        .map(|other| labels[other].clone())
+        .collect();
+    others.sort_unstable();
+    Ok((
+        absent
+            .into_iter()
+            .map(|event| given[event].clone())
+            .collect(),
+        others,
+    ))
 }
 
 /// Whether `event` looks like a misspelling of `value`. Numbers and one-letter codes never do,
