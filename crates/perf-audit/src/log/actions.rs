@@ -109,9 +109,9 @@ impl<'a> Actions<'a> {
                 .filter(|&(action, _)| lacking.covers(action));
             return Err(Error::UnknownAction {
                 place: first_place(chunk, *column, id),
-                column: options.action.clone(),
-                value: label.clone(),
-                layout: lacking.name.clone(),
+                column: options.action.as_str().into(),
+                value: label.as_str().into(),
+                layout: lacking.name.as_str().into(),
                 actions: covered.map(|(_, name)| name.clone()).collect(),
             });
         }

@@ -116,7 +116,7 @@ pub enum Error {
         place: Place,
         column: String,
         value: String,
-        classes: Vec<String>,
+        classes: Box<[String]>,
     },
     #[error(
         "{place}, column {}: the action {} has no forecast in {}, which has the actions {}",
@@ -127,10 +127,10 @@ pub enum Error {
     )]
     UnknownAction {
         place: Place,
-        column: String,
-        value: String,
-        layout: String,
-        actions: Vec<String>,
+        column: Box<str>,
+        value: Box<str>,
+        layout: Box<str>,
+        actions: Box<[String]>,
     },
     #[error(
         "{place}: the action {} has another forecast on an earlier row; give each action one",
@@ -148,7 +148,7 @@ pub enum Error {
         place: Place,
         column: String,
         value: String,
-        earlier: String,
+        earlier: Box<str>,
     },
     #[error(
         "{place}, column {}: more than the limit of {limit} distinct {what}; is this the right column?",

@@ -136,7 +136,7 @@ impl<'a> Outcomes<'a> {
                 place: place(),
                 column,
                 value,
-                classes: classes.clone(),
+                classes: classes[..].into(),
             }),
             // With no forecast to say what the classes are, two spellings could be two classes.
             (_, Some(class)) if !self.plan.options.exact_labels => {

@@ -98,7 +98,7 @@ pub(super) fn twins(chunk: &Chunk, column: usize, name: &str, id: usize, earlier
         place: first_place(chunk, column, id),
         column: name.to_owned(),
         value: chunk.labels(column)[id].clone(),
-        earlier: earlier.to_owned(),
+        earlier: earlier.into(),
     }
 }
 

@@ -138,7 +138,7 @@ impl Summary {
             let forecasts = &forecasts[batch.start * width..batch.end * width];
             // No early exit, so that it vectorises.
             let is_valid = |all, (&f, &y): (&f64, &f64)| {
-                all & (f >= 0.0) & (f <= 1.0) & (y * (1.0 - y) == 0.0)
+                all & (0.0..=1.0).contains(&f) & (y * (1.0 - y) == 0.0)
             };
             if self.kind == Kind::Binary
                 && forecasts.iter().zip(outcomes).fold(true, is_valid)
