@@ -376,7 +376,7 @@ fn check_labels(
                 place: tally[&id].1.clone(),
                 column: column.to_owned(),
                 value,
-                earlier,
+                earlier: earlier.into(),
             }
             .into());
         }
