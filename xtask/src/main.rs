@@ -6,12 +6,12 @@ mod figures;
 mod lint;
 mod python;
 mod shell;
+mod test;
 mod tidy;
 mod verify;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
 
 /// The project's own tasks
@@ -23,10 +23,13 @@ enum Task {
         /// Only the claims whose topic contains this, such as "theorem 2"
         topic: Option<String>,
     },
-    /// Run all tests, doc tests and snapshots
+    /// Run all tests, doc tests and snapshots, and the Python package's tests
     Test {
         /// Only the tests whose names contain this
         filter: Option<String>,
+        /// Only the Python package's tests
+        #[arg(long)]
+        python: bool,
     },
     /// Check formatting, clippy, rustdoc, the Python and the project's conventions
     Lint {
@@ -48,7 +51,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Verify { topic } => verify::run(topic.as_deref()),
-        Task::Test { filter } => test(filter.as_deref()),
+        Task::Test { filter, python } => test::run(filter.as_deref(), python),
         Task::Lint { checks } => lint::run(&checks),
         Task::Bench(args) => bench::run(&args),
         Task::Calibrate { quick } => calibrate::run(quick),
@@ -59,14 +62,4 @@ fn main() -> ExitCode {
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
-}
-
-fn test(filter: Option<&str>) -> Result<()> {
-    let mut tests = shell::cargo("test --workspace --no-fail-fast");
-    if std::env::var_os("CI").is_some() {
-        // A changed snapshot must fail, whatever the machine's own settings say.
-        tests.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0");
-        tests.env_remove("INSTA_FORCE_UPDATE");
-    }
-    shell::run(tests.args(filter))
 }
