@@ -32,7 +32,7 @@ def run(bench: Bench) -> Iterator[Row | Figure]:
 
     yield from fits(bench, "1e6 × 20", *simulate(bench, 10**6, 20, 0.0), 1e-6)
     yield from fits(bench, "1e5 × 200, correlated", *simulate(bench, 10**5, 200, 0.9), 1e-5)
-    yield memory(bench)
+    yield from (memory(bench, rows) for rows in (10**6, 3 * 10**6))
 
 
 def simulate(bench: Bench, rows: int, columns: int, correlation: float) -> tuple[Floats, Floats]:
@@ -94,9 +94,8 @@ def published_figures(bench: Bench, x: Floats, y: Floats, ridge: float) -> Itera
     yield Figure(case, "no" if after is None else "yes", "no", after is None)
 
 
-def memory(bench: Bench) -> Figure:
-    # Large enough that the reader's buffers, which do not grow, are not most of the excess.
-    x, y = simulate(bench, 3 * 10**6, 20, 0.0)
+def memory(bench: Bench, rows: int) -> Figure:
+    x, y = simulate(bench, rows, 20, 0.0)
     table = pd.DataFrame(x).add_prefix("x").assign(y=y, arm=bench.rng.integers(2, size=len(y)))
     path = bench.folder / "log.parquet"
     table.to_parquet(path, row_group_size=2**16)

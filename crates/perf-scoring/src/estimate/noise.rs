@@ -262,7 +262,10 @@ impl Cell {
         // The mean forecast varies at least as much as the rows' own do.
         let Scales { squares, largest } = Covariance::multinomial(
             &self.rows.mean_forecast(),
-            self.rows.residuals.weight_squares,).at_least(trace).scales;
+            self.rows.residuals.weight_squares,
+        )
+        .at_least(trace)
+        .scales;
         Covariance {
             trace,
             scales: Scales {

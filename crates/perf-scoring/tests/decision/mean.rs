@@ -128,7 +128,10 @@ fn a_large_offset_moves_the_interval_and_nothing_else() {
 #[test]
 fn merging_saved_parts_equals_one_pass() {
     let row = |row: u32, cluster: u32| {
-        let (weight, cluster) = (f64::from(1 + row % 4), (row % 3 > 0).then_some(cluster));
+        let (weight, cluster) = (
+            f64::from(1 + row % 4),
+            (!row.is_multiple_of(3)).then_some(cluster),
+        );
         (
             f64::from(row * row % 11),
             Design {

@@ -172,7 +172,14 @@ fn thin_logs_are_inconclusive_and_say_why() {
 #[test]
 fn the_worst_group_and_a_rare_wrong_action_come_first() {
     let log = binary(30_100, |row, _| match row {
-        30_000.. => (Row { group: row % 10, ..Row::action(7) }, 0.2, 0.6),
+        30_000.. => (
+            Row {
+                group: row % 10,
+                ..Row::action(7)
+            },
+            0.2,
+            0.6,
+        ),
         _ => (
             Row {
                 group: row % 30,

@@ -32,8 +32,10 @@ struct Setting {
     runs: u64,
     /// What the median upper bound of √D must stay under.
     width: Option<f64>,
-    simulate: Box<dyn Fn(&mut SeededRng) -> Result<Assessment> + Sync>,
+    simulate: Box<Simulation>,
 }
+
+type Simulation = dyn Fn(&mut SeededRng) -> Result<Assessment> + Sync;
 
 /// Only the groups are listed, and only the worst of them.
 const SETTINGS: Settings = Settings {
