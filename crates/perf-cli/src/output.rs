@@ -66,6 +66,11 @@ impl Output {
 }
 
 impl Reporter<'_> {
+    /// Whether there will be a page, and so any use for pictures.
+    pub fn wants_page(&self) -> bool {
+        self.output.html.is_some()
+    }
+
     /// Writes the page, if one was asked for, and prints the report or the JSON.
     pub fn emit(
         &self,

@@ -49,7 +49,7 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
         delta: args.delta,
         explore: args.explore,
         seed: args.seed,
-        pictures: true,
+        pictures: reporter.wants_page(),
     };
     let findings = analyze(&Source::File(args.model.clone()), &options)?;
     reporter.emit(&findings, || perf_report::analyze::document(&findings))?;
