@@ -17,21 +17,31 @@ fn main() {
         let outcome = forecast.mapv(|p| f64::from(rng.random_bool(p)));
         group.throughput(Throughput::Elements(rows as u64));
         group.bench_function(format!("brier/{rows} rows, {actions} actions"), |bencher| {
-            bencher.iter(|| brier_divergence(black_box(outcome.view()), forecast.view(), action.view()));
-        });
-        group.bench_function(format!("assessment/{rows} rows, {actions} actions"), |bencher| {
             bencher.iter(|| {
-                let mut summary = Summary::new(Kind::Binary)?;
-                for row in 0..rows {
-                    summary.observe(Row::action(action[row]), &[forecast[row]], outcome[row])?;
-                }
-                summary.assess(&Settings::default())
+                brier_divergence(black_box(outcome.view()), forecast.view(), action.view())
             });
         });
+        group.bench_function(
+            format!("assessment/{rows} rows, {actions} actions"),
+            |bencher| {
+                bencher.iter(|| {
+                    let mut summary = Summary::new(Kind::Binary)?;
+                    for row in 0..rows {
+                        summary.observe(
+                            Row::action(action[row]),
+                            &[forecast[row]],
+                            outcome[row],
+                        )?;
+                    }
+                    summary.assess(&Settings::default())
+                });
+            },
+        );
         if actions == 4 {
             let members = forecast.mapv(|_| rng.random::<f64>());
             group.bench_function(format!("energy/{rows} + {rows}"), |bencher| {
-                bencher.iter(|| energy_divergence(black_box(forecast.view()), members.view(), false));
+                bencher
+                    .iter(|| energy_divergence(black_box(forecast.view()), members.view(), false));
             });
         }
     }

@@ -20,3 +20,4 @@ pub mod table;
 pub mod atomic;
 pub mod json;
 mod suggest;
+mod vector_laws;

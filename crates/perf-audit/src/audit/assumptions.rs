@@ -188,10 +188,10 @@ fn events(findings: &Findings) -> Finding {
 }
 
 fn completeness(findings: &Findings) -> Finding {
-    let rows = "The rows with no outcome or no forecast";
+    let rows = "The rows left out";
     match findings.verdict {
         _ if findings.incomplete_rows() == 0 => {
-            (Some(true), "No outcome or forecast is missing.".into())
+            (Some(true), "No row was left out for a blank.".into())
         }
         Verdict::Pass => (
             Some(true),

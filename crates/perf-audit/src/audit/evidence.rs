@@ -1,6 +1,5 @@
 //! The summary that suits each kind of forecast, and the rows' way into it.
 
-use ndarray::Array2;
 use perf_models::law::{Ensemble, Normal, VectorEnsemble};
 use perf_scoring::Result;
 use perf_scoring::estimate::{
@@ -9,6 +8,7 @@ use perf_scoring::estimate::{
 
 use super::{Error, Which};
 use crate::log::{Kind, Rows, Shape};
+use crate::vector_laws;
 
 pub(super) enum Evidence {
     Sums(Summary),
@@ -64,18 +64,10 @@ impl Evidence {
                 laws(summary, rows, which, |f, y| Ok((Ensemble::new(f)?, y[0])))
             }
             Self::NormalVector(summary) => laws(summary, rows, which, |f, y| {
-                let (locs, scales) = f.split_at(y.len());
-                let laws = locs
-                    .iter()
-                    .zip(scales)
-                    .map(|(&loc, &scale)| Normal::new(loc, scale));
-                Ok((laws.collect::<Result<_, _>>()?, y.to_vec()))
+                Ok((vector_laws::normals(f, y.len())?, y.to_vec()))
             }),
             Self::VectorEnsemble(summary) => laws(summary, rows, which, |f, y| {
-                let members = Array2::from_shape_fn((f.len() / y.len(), y.len()), |(i, k)| {
-                    f[i * y.len() + k]
-                });
-                Ok((VectorEnsemble::new(members)?, y.to_vec()))
+                Ok((vector_laws::ensemble(f, y.len())?, y.to_vec()))
             }),
         }
     }

@@ -19,7 +19,7 @@ pub struct Findings {
     pub divergence: Estimate,
     /// The tolerance on that error.
     pub tolerance: f64,
-    /// The upper bound on the divergence if all rows with no outcome or forecast went against it.
+    /// The upper bound on the divergence if all the rows left out went against the forecast.
     pub worst_case_upper: f64,
     /// Whether the outcome is unbounded, so that no interval can be guaranteed.
     pub approximate: bool,
@@ -145,9 +145,8 @@ impl Findings {
         }
     }
 
-    /// The rows with no outcome or no forecast, which could have hidden an error.
+    /// The rows left out that could have hidden an error: all but those of weight 0.
     pub fn incomplete_rows(&self) -> u64 {
-        self.rows.left_out_for(Reason::MissingOutcome)
-            + self.rows.left_out_for(Reason::BlankForecast)
+        self.rows.read - self.rows.used - self.rows.left_out_for(Reason::ZeroWeight)
     }
 }

@@ -1,7 +1,6 @@
 //! The mean classical loss of a forecast, or the paired difference where the rows have two.
 
-use ndarray::Array2;
-use perf_models::law::{Ensemble, Normal, VectorEnsemble};
+use perf_models::law::{Ensemble, Normal};
 use perf_scoring::Result;
 use perf_scoring::decision::{Interval, Mean};
 use perf_scoring::estimate::EnergyForecast;
@@ -9,6 +8,7 @@ use perf_scoring::estimate::EnergyForecast;
 use super::Error;
 use crate::decisions::{self, design};
 use crate::log::{Kind, Rows, Shape};
+use crate::vector_laws;
 
 pub(super) struct Losses {
     shape: Shape,
@@ -72,15 +72,11 @@ impl Losses {
         match (self.shape.kind, y.len()) {
             (Kind::Normal, 1) => Normal::new(forecast[0], forecast[1])?.loss(&y[0]),
             (Kind::Normal, dimensions) => {
-                let law = |axis: usize| Normal::new(forecast[axis], forecast[dimensions + axis]);
-                let laws: Vec<Normal> = (0..dimensions).map(law).collect::<Result<_, _>>()?;
-                laws.loss(&y.to_vec())
+                vector_laws::normals(forecast, dimensions)?.loss(&y.to_vec())
             }
             (Kind::Ensemble, 1) => Ensemble::new(forecast)?.loss(&y[0]),
             (Kind::Ensemble, dimensions) => {
-                let size = (forecast.len() / dimensions, dimensions);
-                let members = Array2::from_shape_fn(size, |(i, k)| forecast[i * dimensions + k]);
-                VectorEnsemble::new(members)?.loss(&y.to_vec())
+                vector_laws::ensemble(forecast, dimensions)?.loss(&y.to_vec())
             }
             _ => Ok((forecast[0] - y[0]).powi(2)),
         }

@@ -279,3 +279,39 @@ fn the_page_shows_its_answers_and_plots_in_chromium() {
         );
     }
 }
+
+#[test]
+fn no_kind_of_blank_turns_a_wrong_forecast_into_a_pass() {
+    for wrong in [
+        "x,,0.1,1,0.5",
+        "x,1,,1,0.5",
+        ",1,0.1,1,0.5",
+        "x,1,0.1,,0.5",
+        "x,1,0.1,1,",
+    ] {
+        let log = format!("a,y,f,w,p,n\nx,1,0.3,1,0.5,1500\nx,0,0.3,1,0.5,3500\n{wrong},5000\n");
+        let found = audit(
+            &log,
+            &format!("{COLUMNS} --count n --weight w --propensity p"),
+        );
+        assert_eq!(found["doubts"], json!(["missing_rows"]), "{wrong}");
+        assert_eq!(status(&found, "completeness"), "failed");
+    }
+}
+
+#[test]
+fn a_pass_names_a_rare_action_that_is_far_off() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "log.csv",
+        "a,y,f,n\nx,1,0.3,15000\nx,0,0.3,35000\nt,1,0.05,90\nt,0,0.05,10\n",
+    );
+    let text = sandbox
+        .run(&format!("audit log.csv {COLUMNS} --count n"))
+        .success();
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        words.contains("Pass") && words.contains("But for “t” alone"),
+        "{text}"
+    );
+}

@@ -39,8 +39,11 @@ mod vector_ensemble;
 
 use std::fmt::Debug;
 
+use ndarray::Array1;
+use ndarray_rand::RandomExt;
 use num_traits::Zero;
 use rand::Rng;
+use rand::distr::Distribution;
 
 pub use bernoulli::Bernoulli;
 pub use beta::Beta;
@@ -105,6 +108,28 @@ pub trait Finite: Law {
 pub trait Sample: Law {
     /// One draw. [`seeded`](crate::seeded) makes a generator.
     fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> Self::Outcome;
+
+    /// An array of independent draws.
+    ///
+    /// ```
+    /// use perf_models::law::{Normal, Sample};
+    ///
+    /// let draws = Normal::new(3.0, 1.0)?.samples(10_000, &mut perf_models::seeded(0));
+    /// assert!((draws.sum() / 10_000.0 - 3.0).abs() < 0.04); // four standard errors
+    /// # Ok::<(), perf_models::Error>(())
+    /// ```
+    fn samples<R: Rng + ?Sized>(&self, count: usize, rng: &mut R) -> Array1<Self::Outcome> {
+        Array1::random_using(count, Draws(self), rng)
+    }
+}
+
+/// A law as a distribution of the `rand` crate.
+struct Draws<'a, L>(&'a L);
+
+impl<L: Sample> Distribution<L::Outcome> for Draws<'_, L> {
+    fn sample<R: Rng + ?Sized>(&self, rng: &mut R) -> L::Outcome {
+        self.0.sample(rng)
+    }
 }
 
 /// A law on the real line with a distribution function.

@@ -1,11 +1,11 @@
 //! The audit's own two answers, in plain words.
 
-use perf_audit::audit::{Doubt, Findings, Status, Topic, Verdict};
+use perf_audit::audit::{Doubt, Findings, Part, Status, Topic, Verdict};
 use perf_audit::log::Kind;
 
-use super::Units;
+use super::{Units, tables};
 use crate::Tone;
-use crate::format::{p_value, plural};
+use crate::format::{in_words, p_value, plural, shortened};
 
 /// The answer and its reason.
 pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
@@ -34,6 +34,26 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
             .iter()
             .map(|&doubt| explain(doubt, findings)),
     );
+    if findings.verdict == Verdict::Fail && findings.tolerance == 0.0 {
+        sentences.push(explain(Doubt::NoVariation, findings));
+    }
+    // A rarely taken action hardly moves the divergence, however wrong it is.
+    let is_off = |part: &Part| {
+        tables::is_significant(part) && part.divergence.lower > findings.tolerance.powi(2)
+    };
+    let off = findings
+        .actions
+        .iter()
+        .filter(|action| is_off(&action.part));
+    let off: Vec<String> = off
+        .map(|action| format!("“{}”", shortened(&action.action, 40)))
+        .collect();
+    if findings.verdict != Verdict::Fail && !off.is_empty() {
+        sentences.push(format!(
+            "But for {} alone, the error is above the tolerance.",
+            in_words(off, "and", 3)
+        ));
+    }
     (answer, sentences.join(" "))
 }
 
@@ -44,25 +64,29 @@ fn explain(doubt: Doubt, findings: &Findings) -> String {
     );
     let incomplete = plural(findings.incomplete_rows(), "row");
     match doubt {
-        Doubt::NothingToCompare => {
+        Doubt::NothingToCompare if findings.rows.used == 0 => "No row could be used.".into(),
+Doubt::NothingToCompare => {
             format!("No cell has two {unit}s, so error cannot be told from chance.")
         }
-        Doubt::NoVariation => {
+        Doubt::NoVariation | Doubt::WideInterval if findings.divergence.upper.is_infinite() => {
+"The outcome never varies, so a rare large value cannot be ruled out.".into()
+}
+Doubt::NoVariation => {
             "The outcome never varies, so no tolerance follows from it: give --tolerance.".into()
         }
         Doubt::LoneCells => {
             format!("Cells of one {unit} could hide an error that large: use fewer groups.")
         }
         Doubt::JoinedBins => {
-            "Unlike forecasts had to share cells, where their errors could cancel.".into()
+            "Unlike forecasts share cells, where their errors could cancel; --bins accepts such cells.".into()
         }
         Doubt::MissingRows if findings.approximate => {
             format!(
-                "It would pass, but the outcome has no bounds, so the {incomplete} with no outcome or forecast could hide any error."
+                "It would pass, but the outcome has no bounds, so the {incomplete} left out could hide any error."
             )
         }
         Doubt::MissingRows => format!(
-            "It would pass, but the {incomplete} with no outcome or forecast could bring the error to {}{}.",
+            "It would pass, but the {incomplete} left out could bring the error to {}{}.",
             units.error(findings.worst_case_upper),
             units.suffix()
         ),
@@ -70,7 +94,7 @@ fn explain(doubt: Doubt, findings: &Findings) -> String {
             "An unbounded outcome needs {} effective rows for a pass.",
             Verdict::MIN_UNBOUNDED_ROWS
         ),
-        _ => format!("More {unit}s would narrow the interval."),
+        _ => format!("The interval is too wide for that tolerance: it needs more {unit}s, or a --tolerance of your own."),
     }
 }
 

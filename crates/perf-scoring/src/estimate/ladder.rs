@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::leaf::Key;
-use super::log::{Log, Partition};
+use super::log::Log;
+use super::partition::Partition;
 use super::tally::Tally;
 use super::uncertainty::Uncertainty;
 use super::verdict::Grounds;
@@ -21,6 +22,11 @@ pub(super) trait Measure {
     fn cells(&self, cells: &[&[u32]], found: &mut dyn FnMut(usize, Tally)) -> Result<f64>;
 
     fn default_tolerance(&self) -> f64;
+
+    /// Whether the log shows anything of how far chance reaches.
+    fn sees_noise(&self) -> bool {
+        true
+    }
 
     /// How skewed a unit's residual is assumed to be, where the noise has to be estimated.
     fn skewness(&self) -> f64 {
@@ -84,21 +90,21 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
     if binned && grouped {
         ladder.push(rung(RungKind::ActionBin, &measure(&bins, [false; 2])?));
     }
-    let last = match (binned, grouped) {
+    let mut last = match (binned, grouped) {
         (_, true) => rung(RungKind::ActionBinGroup, &finest),
         (true, false) => rung(RungKind::ActionBin, &finest),
         (false, false) => rung(RungKind::Action, &finest),
     };
+    if refutes_a_certainty(log) {
+        last.divergence.p_value = 0.0;
+    }
     ladder.push(last);
     let unbinned = match grouped {
         true => measure(&log.partition(by_group, Some(1)), [false; 2])?.estimate(),
         false => ladder[0].divergence,
     };
 
-    let (whole, mut divergence) = (&finest.whole, last.divergence);
-    if refutes_a_certainty(log) {
-        divergence.p_value = 0.0;
-    }
+    let (whole, divergence) = (&finest.whole, last.divergence);
     let worst_case_upper = log.worst_case(divergence.upper);
     let grounds = Grounds {
         divergence,
@@ -167,6 +173,7 @@ fn measure(
         dependence,
         units: log.noise_units(),
         skewness: rule.skewness(),
+        noise_is_seen: rule.sees_noise(),
         ceiling: log.kind.ceiling().unwrap_or(f64::INFINITY),
         allowance: (0.5 * tolerance).powi(2),
     };

@@ -92,7 +92,7 @@ pub(super) struct Leaf {
     pub twice_weighted: Vector,
     /// Σ w ‖r‖².
     pub loss: f64,
-    /// Σ w² E‖r‖², were the forecasts right.
+    /// Σ w² E‖r‖², were the forecasts right. For a law of real numbers, only a multiple of that.
     pub implied_variance: f64,
     /// Σ w over the rows whose outcome is missing.
     pub missing: f64,

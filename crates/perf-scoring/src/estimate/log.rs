@@ -2,16 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::bins::{Bin, Joining};
+use super::Kind;
 use super::leaf::{Key, Leaf, Row};
-use super::{Kind, grid};
 use crate::{Error, Result};
-
-/// Bins of real forecasts are this share of the forecasts' standard deviation wide.
-const BIN_WIDTH: f64 = 0.125;
-
-/// Keeps round forecasts off the edges of those bins, where a change of units would move them.
-const BIN_OFFSET: f64 = 0.381_966;
 
 pub(super) struct Log<'a> {
     pub kind: Kind,
@@ -20,28 +13,11 @@ pub(super) struct Log<'a> {
     pub total: Leaf,
     /// The effective number of clusters, if there are any.
     pub clusters: Option<f64>,
-    level: u32,
+    /// The level of the grid that the leaves are on.
+    pub level: u32,
+    /// The standard deviation of real forecasts.
+    pub forecast_deviation: f64,
     unforecast: f64,
-    forecast_deviation: f64,
-}
-
-/// The leaves in an order in which each cell is a run.
-pub(super) struct Partition {
-    order: Vec<u32>,
-    /// Each cell's number of leaves.
-    lengths: Vec<usize>,
-    /// Each cell's Σ w ‖f − f̄‖².
-    pub spreads: Vec<f64>,
-}
-
-impl Partition {
-    pub fn cells(&self) -> Vec<&[u32]> {
-        let mut rest = self.order.as_slice();
-        self.lengths
-            .iter()
-            .filter_map(|&len| rest.split_off(..len))
-            .collect()
-    }
 }
 
 impl<'a> Log<'a> {
@@ -156,90 +132,7 @@ impl<'a> Log<'a> {
             .clamp(upper.min(ceiling), ceiling)
     }
 
-    /// Cells by `stratum` and forecast bin, with at most `cap` bins to a stratum.
-    pub fn partition(&self, stratum: impl Fn(&Key) -> (u32, u32), cap: Option<usize>) -> Partition {
-        let mean = self.total.mean_forecast()[0];
-        let bin = |leaf: &Leaf| match self.kind {
-            _ if cap == Some(1) => 0,
-            Kind::Mean if self.forecast_deviation == 0.0 => 0,
-            Kind::Mean => {
-                let steps = (leaf.forecast[0] / leaf.weight() - mean)
-                    / (BIN_WIDTH * self.forecast_deviation);
-                (steps + BIN_OFFSET).floor() as i64
-            }
-            Kind::Binary | Kind::Categorical(_) => leaf.key.edge,
-        };
-        let used = (0..).zip(self.leaves).filter(|(_, leaf)| leaf.rows > 0.0);
-        let mut places: Vec<_> = used
-            .map(|(index, leaf)| (stratum(&leaf.key), bin(leaf), index))
-            .collect();
-        places.sort_unstable();
-        let order: Vec<u32> = places.iter().map(|&(.., index)| index).collect();
-
-        let joining = Joining {
-            kind: self.kind,
-            allowance: self.allowance(),
-            cap,
-        };
-        let (mut lengths, mut spreads) = (Vec::new(), Vec::new());
-        let (mut rest, mut bins) = (order.as_slice(), Vec::new());
-        for places in places.chunk_by(|a, b| a.0 == b.0) {
-            let runs = places
-                .chunk_by(|a, b| a.1 == b.1)
-                .filter_map(|run| rest.split_off(..run.len()));
-            bins.extend(runs.map(|members| Bin::new(self.kind, self.leaves, members)));
-            joining.join(&mut bins);
-            for bin in bins.drain(..) {
-                lengths.push(bin.len);
-                // A user who caps the bins has chosen the cells, and answers for them.
-                spreads.push(if cap.is_some() { 0.0 } else { bin.spread });
-            }
-        }
-        let mut partition = Partition {
-            order,
-            lengths,
-            spreads,
-        };
-        if self.level > 0 && cap.is_none() {
-            let within =
-                |members: &&[u32]| members.iter().map(|&leaf| self.leaf_spread(leaf)).sum();
-            let within: Vec<f64> = partition.cells().iter().map(within).collect();
-            partition
-                .spreads
-                .iter_mut()
-                .zip(within)
-                .for_each(|(spread, within)| *spread += within);
-        }
-        partition
-    }
-
-    /// The spread of the forecasts within a leaf, once the grid has had to widen.
-    fn leaf_spread(&self, leaf: u32) -> f64 {
-        let leaf = &self.leaves[leaf as usize];
-        let variance = match self.kind {
-            Kind::Mean => 0.25 * grid::width(self.level).powi(2),
-            kind => {
-                kind.implied_variance(&leaf.mean_forecast())
-                    - leaf.implied_variance / leaf.residuals.weight_squares
-            }
-        };
-        if leaf.rows > 1.0 {
-            leaf.weight() * variance.max(0.0)
-        } else {
-            0.0
-        }
-    }
-
-    /// The square of half the tolerance that the forecasts themselves suggest.
-    fn allowance(&self) -> f64 {
-        let tolerance = match self.kind {
-            Kind::Mean => 0.1 * self.forecast_deviation,
-            kind => kind.tolerance(&self.total.mean_forecast()),
-        };
-        (0.5 * tolerance).powi(2)
-    }
-
-    fn average(&self, value: impl Fn(&Leaf) -> f64) -> f64 {
+    pub fn average(&self, value: impl Fn(&Leaf) -> f64) -> f64 {
         let used = self.leaves.iter().filter(|leaf| leaf.rows > 0.0);
         used.map(|leaf| leaf.weight() / self.total.weight() * value(leaf))
             .sum()

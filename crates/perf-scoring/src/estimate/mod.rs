@@ -54,6 +54,7 @@ mod ladder;
 mod leaf;
 mod log;
 mod noise;
+mod partition;
 mod residuals;
 mod summary;
 mod tally;

@@ -39,6 +39,11 @@ impl Measure for SquaredError<'_> {
         if self.0.kind == Kind::Mean { 4.0 } else { 1.0 }
     }
 
+    /// A run of equal outcomes says nothing of a rare large one, which a mean forecast must count.
+    fn sees_noise(&self) -> bool {
+        self.0.kind != Kind::Mean || self.0.outcome_variance() > 0.0
+    }
+
     fn default_tolerance(&self) -> f64 {
         let log = self.0;
         match log.kind {

@@ -25,6 +25,8 @@ pub(super) struct Uncertainty {
     pub units: Option<f64>,
     /// The skewness of those units that is allowed for, since a sample can hardly show its own.
     pub skewness: f64,
+    /// Without that, there is no interval and no test.
+    pub noise_is_seen: bool,
     /// The greatest possible divergence.
     pub ceiling: f64,
     /// The mean spread of joined bins that adds nothing to an upper bound.
@@ -34,7 +36,7 @@ pub(super) struct Uncertainty {
 impl Uncertainty {
     pub fn estimate(&self, tally: &Tally) -> Estimate {
         let estimate = tally.mean(tally.error);
-        if tally.units == 0.0 {
+        if tally.units == 0.0 || !self.noise_is_seen {
             return Estimate {
                 estimate,
                 lower: 0.0,
@@ -75,8 +77,12 @@ impl Uncertainty {
     /// Matches three cumulants of the estimate under a correct forecast to a scaled χ², or to an
     /// F law where the noise is estimated.
     pub fn p_value(&self, tally: &Tally) -> f64 {
-        if tally.null_squares <= 0.0 {
-            return if tally.error > 0.0 { 0.0 } else { 1.0 };
+        if tally.null_squares <= 0.0 || !self.noise_is_seen {
+            return if tally.error > 0.0 && self.noise_is_seen {
+                0.0
+            } else {
+                1.0
+            };
         }
         let squares = tally.null_squares * self.dependence;
         let scale =

@@ -25,7 +25,7 @@ pub enum Verdict {
 pub enum Doubt {
     /// No cell has two independent rows.
     NothingToCompare,
-    /// The outcome never varies, so the default tolerance is 0.
+    /// The outcome never varies, so the default tolerance is 0, and a mean has no interval.
     NoVariation,
     /// The interval reaches both sides of the tolerance.
     WideInterval,

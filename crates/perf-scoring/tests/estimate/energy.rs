@@ -179,3 +179,19 @@ fn sampled_pairs_are_not_fooled_by_a_log_sorted_by_outcome() {
         [Doubt::MissingRows]
     );
 }
+
+#[test]
+fn laws_that_are_by_turns_too_wide_and_too_narrow_fail() {
+    let rng = &mut seeded(0);
+    let mut summary = EnergySummary::new();
+    for (stated, actual) in [(1.0, 10.0), (10.0, 1.0)].repeat(1000) {
+        let outcome = actual * rng.sample::<f64, _>(StandardNormal);
+        summary
+            .observe(Row::action(0), Normal::new(0.0, stated).unwrap(), outcome)
+            .unwrap();
+    }
+    assert_eq!(
+        summary.assess(&Settings::default()).unwrap().verdict,
+        Verdict::Fail
+    );
+}

@@ -203,3 +203,68 @@ fn the_worst_group_and_a_rare_wrong_action_come_first() {
         .divergence;
     assert!(0.05 < rare.lower && rare.lower < 0.16 && 0.16 < rare.upper);
 }
+
+/// Rows of action, forecast, outcome and count.
+fn counted<const N: usize>(rows: &[(u32, [f64; N], f64, u64)]) -> Vec<Entry> {
+    let entry = |&(action, forecast, outcome, count): &(u32, [f64; N], f64, u64)| {
+        (
+            Row {
+                count,
+                ..Row::action(action)
+            },
+            forecast.to_vec(),
+            outcome,
+        )
+    };
+    rows.iter().map(entry).collect()
+}
+
+#[test]
+fn far_forecasts_do_not_widen_the_bins_of_the_rest() {
+    let within = |tolerance, log: &[Entry]| {
+        let settings = Settings {
+            tolerance: Some(tolerance),
+            ..Settings::default()
+        };
+        summarise(Kind::Mean, log).assess(&settings).unwrap()
+    };
+    let reversed = counted(&[
+        (0, [-1.0], 1.0, 5000),
+        (0, [1.0], -1.0, 5000),
+        (0, [9999.0], 9999.0, 2),
+    ]);
+    let found = within(1.5, &reversed);
+    assert_close(found.divergence.estimate, 4.0 * 10_000.0 / 10_002.0);
+    assert_eq!(found.verdict, Verdict::Fail);
+
+    let perfect = counted(&[
+        (0, [0.0], 0.0, 500),
+        (0, [2.0], 2.0, 500),
+        (1, [200.0], 200.0, 500),
+        (1, [202.0], 202.0, 500),
+    ]);
+    assert_eq!(within(0.5, &perfect).verdict, Verdict::Pass);
+}
+
+#[test]
+fn a_run_of_equal_outcomes_does_not_refute_a_mean() {
+    // A claim of 100 with a chance of 1% gives this log more than a third of the time.
+    let found = assess(Kind::Mean, &counted(&[(0, [1.0], 0.0, 100)]));
+    assert_eq!(found.verdict, Verdict::Inconclusive);
+    assert_eq!(
+        (found.divergence.lower, found.divergence.p_value),
+        (0.0, 1.0)
+    );
+}
+
+#[test]
+fn errors_that_cancel_among_the_less_likely_classes_do_not_pass() {
+    let (third, fourth) = ([0.36, 0.33, 0.31, 0.0], [0.36, 0.33, 0.0, 0.31]);
+    let log = |after_third, after_fourth| {
+        let rows = [(third, after_third), (fourth, after_fourth)]
+            .map(|(f, last)| [(0, f, 0.0, 3600), (0, f, 1.0, 3300), (0, f, last, 3100)]);
+        assess(Kind::Categorical(4), &counted(rows.as_flattened()))
+    };
+    assert_eq!(log(2.0, 3.0).verdict, Verdict::Pass);
+    assert!(log(3.0, 2.0).doubts.contains(&Doubt::JoinedBins));
+}

@@ -20,6 +20,9 @@ pub trait EnergyForecast<Y>: Clone + PartialEq + Send + Sync {
     /// A typical value, by which forecasts are binned. For a vector it is Σ E X_k / √d.
     fn centre(&self) -> f64;
 
+    /// Any measure of how wide it is, by which forecasts are binned too.
+    fn width(&self) -> Result<f64>;
+
     /// E‖X − y‖ − ½ E‖X − X′‖.
     fn loss(&self, outcome: &Y) -> Result<f64>;
 
@@ -41,6 +44,10 @@ impl<L: Univariate + PartialEq> EnergyForecast<f64> for L {
         Some(self.mean())
             .filter(|mean| mean.is_finite())
             .unwrap_or_else(|| self.quantile(0.5))
+    }
+
+    fn width(&self) -> Result<f64> {
+        Ok(self.cramer_to(self.centre()))
     }
 
     fn loss(&self, &outcome: &f64) -> Result<f64> {
@@ -72,6 +79,10 @@ impl EnergyForecast<Vec<f64>> for VectorEnsemble {
         perf_models::Law::expect(self, |member| project(member))
     }
 
+    fn width(&self) -> Result<f64> {
+        Energy.entropy(self)
+    }
+
     fn loss(&self, outcome: &Vec<f64>) -> Result<f64> {
         Energy.loss(self, outcome)
     }
@@ -88,6 +99,10 @@ impl EnergyForecast<Vec<f64>> for Vec<Normal> {
 
     fn centre(&self) -> f64 {
         project(&self.iter().map(Normal::loc).collect::<Vec<_>>())
+    }
+
+    fn width(&self) -> Result<f64> {
+        Ok(self.iter().map(Normal::scale).fold(0.0, f64::hypot))
     }
 
     fn loss(&self, outcome: &Vec<f64>) -> Result<f64> {

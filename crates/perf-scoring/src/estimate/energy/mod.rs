@@ -28,7 +28,7 @@ use crate::decision::Relabel;
 /// only ensembles, and no clusters. Otherwise, past about 500 rows, each row meets a fixed
 /// pseudo-random set of at least 16 others: still unbiased, and linear in time.
 ///
-/// Memory grows with the rows: about 250 bytes each, and the forecast unless it repeats the last
+/// Memory grows with the rows: about 500 bytes each at its peak, and the forecast unless it repeats the last
 /// one for its action.
 ///
 /// ```
@@ -93,8 +93,9 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
         check_size("the centre of the forecast", centre)?;
         check_size("the energy loss", loss)?;
 
-        let mut leaf = Leaf::new(Key::new(&row, 0), 1);
+        let mut leaf = Leaf::new(Key::new(&row, super::grid::ordered(centre)), 1);
         leaf.observe(Kind::Mean, &row, &[centre], forecast::project(point));
+        leaf.implied_variance = leaf.residuals.weight_squares * forecast.width()?.powi(2);
         self.leaves.push(leaf);
         let latest = self.latest.entry(row.action).or_insert(usize::MAX);
         if self.forecasts.get(*latest) != Some(&forecast) {
