@@ -1,3 +1,5 @@
+//! Model files, good and bad.
+
 use perf_models::law::{Bernoulli, Categorical};
 use perf_models::{Conditional, examples};
 

@@ -1,3 +1,5 @@
+//! `performative audit`.
+
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;

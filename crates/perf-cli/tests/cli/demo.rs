@@ -1,3 +1,5 @@
+//! `performative demo`.
+
 use crate::support::Sandbox;
 
 #[test]

@@ -1,3 +1,5 @@
+//! The Brier and squared-error estimates against their definitions.
+
 use ndarray::{Array1, array, s};
 use perf_models::seeded;
 use perf_scoring::estimate::{Kind, Row, Settings, Summary, brier_divergence};

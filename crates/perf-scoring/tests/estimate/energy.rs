@@ -1,3 +1,5 @@
+//! The energy estimates against their definitions.
+
 use ndarray::{Array1, Array2};
 use perf_models::law::{Ensemble, Exponential, Normal, VectorEnsemble};
 use perf_models::seeded;

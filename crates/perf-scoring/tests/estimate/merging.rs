@@ -1,3 +1,5 @@
+//! Merged summaries against one pass.
+
 use perf_models::seeded;
 use perf_scoring::decision::Relabel;
 use perf_scoring::estimate::{Assessment, Kind, Row, Settings, Summary};

@@ -1,3 +1,5 @@
+//! The verdict on forecasters who would game it, and on thin logs.
+
 use perf_models::seeded;
 use perf_scoring::estimate::{Doubt, Kind, Row, Settings, Summary, Verdict};
 use rand::Rng;
