@@ -147,6 +147,6 @@ impl Findings {
 
     /// The rows left out that could have hidden an error: all but those of weight 0.
     pub fn incomplete_rows(&self) -> u64 {
-        self.rows.read - self.rows.used - self.rows.left_out_for(Reason::ZeroWeight)
+        self.rows.unseen() + self.rows.left_out_for(Reason::MissingOutcome)
     }
 }

@@ -35,7 +35,7 @@ pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
 pub use partial::Partial;
 pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
 
-use crate::log::{self, Accounting, Log, Reason, Rows, Shape};
+use crate::log::{self, Accounting, Log, Rows, Shape};
 use crate::suggest::quote;
 use crate::table::{Input, Place, Source};
 use crate::{check, decisions};
@@ -211,16 +211,13 @@ impl Audit {
     /// The findings. Costs may name actions that this log lacks, as when two logs are compared.
     pub(crate) fn finish(self, accounting: Accounting) -> Result<Findings, Error> {
         // Of the rows that never reached the summary only the number is known, so they get the mean weight.
-        let unseen = accounting.read
-            - accounting.used
-            - accounting.left_out_for(Reason::MissingOutcome)
-            - accounting.left_out_for(Reason::ZeroWeight);
+
         let mean_weight = if self.weights[1] > 0.0 {
             self.weights[0] / self.weights[1]
         } else {
             1.0
         };
-        let unforecast = mean_weight * unseen as f64;
+        let unforecast = mean_weight * accounting.unseen() as f64;
         let assessment = self.evidence.assess(unforecast, &self.options.settings())?;
         let decisions = self.decisions.findings(&accounting)?;
         let mut findings = Findings::new(

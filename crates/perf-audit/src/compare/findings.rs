@@ -15,7 +15,7 @@ use crate::log::{Accounting, Kind};
 pub struct Findings {
     /// The forecaster whose decisions are shown to be better. Only the utility can say.
     pub better: Option<Side>,
-    /// Whether the utility favours one, but rows with no outcome or no forecast could overturn that.
+    /// Whether the utility favours one, but rows left out for a blank could overturn that.
     pub missing_could_overturn: bool,
     /// Whether both were judged on the same rows.
     pub paired: bool,

@@ -53,7 +53,7 @@ pub enum Verdict {
     Good,
     /// Some rule would have done better.
     Improvable,
-    /// They would be good, but rows with no outcome or no forecast could overturn that.
+    /// They would be good, but rows left out for a blank could overturn that.
     MissingRows,
     /// The log shows neither.
     Inconclusive,

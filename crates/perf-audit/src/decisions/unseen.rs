@@ -1,11 +1,11 @@
-//! How far the rows with no outcome or no forecast could move a utility.
+//! How far the rows left out for a blank could move a utility.
 
 use serde::{Deserialize, Serialize};
 
 use super::design;
-use crate::log::{Accounting, Reason, Rows};
+use crate::log::{Accounting, Rows};
 
-/// The most that the rows with no outcome or no forecast could move a mean utility, either way.
+/// The most that the rows left out for a blank could move a mean utility, either way.
 /// It is infinite if there are such rows and the outcome is unbounded.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Shift {
@@ -38,8 +38,8 @@ impl Unseen {
 
     /// `span` is the greatest utility less the least.
     pub fn shift(&self, span: f64, accounting: &Accounting) -> Shift {
-        // Rows with no forecast are only counted, so they get the mean weights.
-        let blank = accounting.left_out_for(Reason::BlankForecast) as f64 / accounting.used as f64;
+        // Rows with any other blank are only counted, so they get the mean weights.
+        let blank = accounting.unseen() as f64 / accounting.used as f64;
         let unseen = [0, 1].map(|sum| self.missing[sum] + blank * self.used[sum]);
         let [realised, rule] = unseen.map(|weight| match weight / (self.used[0] + unseen[0]) {
             0.0 => 0.0,

@@ -115,6 +115,15 @@ impl Accounting {
             .map_or(0, |left_out| left_out.rows)
     }
 
+    /// The rows left out for a blank other than the outcome. They could have changed a result, and
+    /// only their number is known.
+    pub(crate) fn unseen(&self) -> u64 {
+        self.read
+            - self.used
+            - self.left_out_for(Reason::MissingOutcome)
+            - self.left_out_for(Reason::ZeroWeight)
+    }
+
     pub(super) fn leave_out(
         &mut self,
         reason: Reason,
