@@ -82,9 +82,7 @@ pub enum Error {
     #[error(transparent)]
     Decisions(#[from] decisions::Error),
     /// The graph cannot be checked.
-    #[error(
-        "{0}. The graph's nodes are named by --graph-forecast, --graph-outcome and --graph-given"
-    )]
+    #[error("{0}{}", naming_hint(.0))]
     Graph(Box<check::Error>),
     /// An option is out of range, or the log is past a limit.
     #[error(transparent)]
@@ -130,6 +128,15 @@ pub enum Error {
     /// Bytes are not those of a [`Partial`].
     #[error("this is not an audit's summary that can be read: {0}")]
     NotASummary(String),
+}
+
+fn naming_hint(error: &check::Error) -> &'static str {
+    match error {
+        check::Error::InOption { .. } | check::Error::Graph(_) => {
+            ". In an audit, the nodes are named by --graph-forecast, --graph-outcome and --graph-given"
+        }
+        _ => "",
+    }
 }
 
 /// Reads a log once, and answers the three questions.
