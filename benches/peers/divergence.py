@@ -20,7 +20,7 @@ def with_polars(table: pl.DataFrame) -> float:
     residual = pl.col("y") - pl.col("f")
     cells = table.lazy().group_by("a").agg(n=pl.len(), s=residual.sum(), q=(residual**2).sum())
     terms = (pl.col("s") ** 2 - pl.col("q")) / (pl.col("n") - 1)
-    return float(cells.filter(pl.col("n") > 1).select(terms.sum()).collect().item()) / table.height
+    return float(cells.filter(pl.col("n") > 1).select(terms.sum()).collect().item() / table.height)
 
 
 def with_bincount(y: Floats, f: Floats, a: NDArray[np.int64]) -> float:

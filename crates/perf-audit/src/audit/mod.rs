@@ -82,7 +82,7 @@ pub enum Error {
     #[error(transparent)]
     Decisions(#[from] decisions::Error),
     /// The graph cannot be checked.
-    #[error("{0}{}", naming_hint(.0))]
+    #[error("{0}{hint}", hint = naming_hint(.0))]
     Graph(Box<check::Error>),
     /// An option is out of range, or the log is past a limit.
     #[error(transparent)]
