@@ -59,7 +59,7 @@ pub struct Relabel<'a> {
     pub clusters: &'a [u32],
 }
 
-pub(super) fn relabelled(what: &'static str, ids: &[u32], id: u32) -> Result<u32> {
+pub(crate) fn relabelled(what: &'static str, ids: &[u32], id: u32) -> Result<u32> {
     if ids.is_empty() {
         return Ok(id);
     }

@@ -42,6 +42,7 @@ mod tally;
 mod valuation;
 
 pub use contest::{Contest, Standing};
+pub(crate) use design::relabelled;
 pub use design::{Decision, Design, Relabel};
 pub use interval::Interval;
 pub use invariance::{Association, Invariance, Observed, Untestable};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Kind;
 use super::residuals::{Residuals, Vector};
 use crate::Result;
-use crate::decision::Relabel;
+use crate::decision::{Relabel, relabelled};
 
 /// Where a row belongs and how much it counts. The ids are the caller's own numbering.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -156,10 +156,6 @@ impl Leaf {
     }
 
     pub fn relabelled(mut self, ids: &Relabel) -> Result<Self> {
-        let relabelled = |what, ids: &[u32], id: u32| match ids {
-            [] => Ok(id),
-            _ => Input::unless_index(what, id as usize, ids.len()).map(|()| ids[id as usize]),
-        };
         let key = &mut self.key;
         key.action = relabelled("action", ids.actions, key.action)?;
         key.group = relabelled("group", ids.groups, key.group)?;
