@@ -135,6 +135,16 @@ impl Error {
         }
     }
 
+    /// Passes when within the limit, and is otherwise an [`Error::TooMany`].
+    #[inline]
+    pub fn unless_at_most(what: &'static str, found: usize, limit: usize) -> Result<()> {
+        if found <= limit {
+            Ok(())
+        } else {
+            Err(Self::TooMany { what, found, limit })
+        }
+    }
+
     /// Passes when `index < count`, and is otherwise an [`Error::Index`].
     #[inline]
     pub fn unless_index(what: &'static str, index: usize, count: usize) -> Result<()> {

@@ -146,13 +146,7 @@ impl CounterModel {
     /// When there are more than [`MAX_GIVEN`] given nodes.
     pub fn model<T: Field>(&self) -> Result<Model<Conditional<Bernoulli<T>>>> {
         let given = &self.projection.given;
-        if given.len() > MAX_GIVEN {
-            return Err(Error::TooMany {
-                what: "given nodes",
-                found: given.len(),
-                limit: MAX_GIVEN,
-            });
-        }
+        Error::unless_at_most("given nodes", given.len(), MAX_GIVEN)?;
         let bit = |equation: &Equation| given.iter().position(|&node| node == equation.node);
         let on_path = self
             .equations

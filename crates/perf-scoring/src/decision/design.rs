@@ -76,10 +76,3 @@ pub(super) fn check_value(value: f64, range: Option<[f64; 2]>) -> Result<()> {
     }
     Ok(())
 }
-
-pub(super) fn at_most(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit {
-        return Err(Error::TooMany { what, found, limit }.into());
-    }
-    Ok(())
-}

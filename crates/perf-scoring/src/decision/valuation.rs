@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use perf_models::Error;
 use serde::{Deserialize, Serialize};
 
-use super::design::{at_most, check_value, relabelled};
+use super::design::{check_value, relabelled};
 use super::tally::{Logged, Tally};
 use super::{ALPHA, Decision, Interval, Mean, Relabel, RuleValue};
 use super::{MAX_ACTIONS, MAX_CLUSTER_ACTIONS, MAX_FORECAST_ACTIONS};
@@ -72,7 +72,7 @@ impl Valuation {
         if let Some(forecasts) = forecasts {
             let clusters = decision.design.cluster.map_or(0, |id| id as usize + 1);
             let pairs = clusters.saturating_mul(forecasts.len());
-            at_most("clusters times actions", pairs, MAX_CLUSTER_ACTIONS)?;
+            Error::unless_at_most("clusters times actions", pairs, MAX_CLUSTER_ACTIONS)?;
             let best = best_action(forecasts)?;
             self.picked.insert(best);
             (self.forecast).pick(best, forecasts[best], decision, propensity);
@@ -106,7 +106,7 @@ impl Valuation {
         merge_actions(&mut self.picked, &other.picked, ids)?;
         for (action, tally) in other.always.iter().enumerate() {
             let action = relabelled("action", ids.actions, action as u32)? as usize;
-            at_most("actions to value", action + 1, MAX_ACTIONS)?;
+            Error::unless_at_most("actions to value", action + 1, MAX_ACTIONS)?;
             self.make_room(action + 1);
             self.always[action].merge(tally, ids)?;
         }
@@ -119,7 +119,7 @@ impl Valuation {
     ///
     /// If there are no rows, or too many actions.
     pub fn values(&self, actions: usize) -> Result<Values> {
-        at_most("actions to value", actions, MAX_ACTIONS)?;
+        Error::unless_at_most("actions to value", actions, MAX_ACTIONS)?;
         let logged = Logged::new(&self.realised)?;
         let has_forecasts = !self.picked.is_empty();
         let taken = self.always.iter().filter(|tally| tally.rows() > 0).count();
@@ -144,11 +144,12 @@ pub(super) fn check_decision(decision: &Decision, propensity: f64) -> Result<()>
     // Below this, the cube of an importance weight could overflow.
     let is_valid = (1e-50..=1.0).contains(&propensity);
     Error::unless(is_valid, "the propensity", propensity, "from 1e-50 to 1")?;
-    at_most(
+    let found = decision.action.saturating_add(1);
+    Ok(Error::unless_at_most(
         "actions to value",
-        decision.action.saturating_add(1),
+        found,
         MAX_ACTIONS,
-    )
+    )?)
 }
 
 fn check_alike(is_alike: bool) -> Result<()> {
@@ -161,7 +162,7 @@ fn check_alike(is_alike: bool) -> Result<()> {
 /// The action with the greatest forecast utility, the first of equals.
 #[inline]
 pub(super) fn best_action(forecasts: &[f64]) -> Result<usize> {
-    at_most(
+    Error::unless_at_most(
         "actions with forecasts to value",
         forecasts.len(),
         MAX_FORECAST_ACTIONS,

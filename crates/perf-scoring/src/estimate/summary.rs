@@ -62,14 +62,7 @@ impl Summary {
     pub fn new(kind: Kind) -> Result<Self> {
         if let Kind::Categorical(found) = kind {
             Input::unless_at_least("classes", found, 2)?;
-            if found > Kind::MAX_CLASSES {
-                return Err(Input::TooMany {
-                    what: "classes",
-                    found,
-                    limit: Kind::MAX_CLASSES,
-                }
-                .into());
-            }
+            Input::unless_at_most("classes", found, Kind::MAX_CLASSES)?;
         }
         Ok(Self {
             kind,
@@ -271,15 +264,7 @@ impl Summary {
         };
         let same_stratum = |(a, b): &(Key, Key)| (a.action, a.group) == (b.action, b.group);
         let found = 1 + keys().filter(|pair| !same_stratum(pair)).count();
-        if found > Self::MAX_STRATA {
-            let what = "combinations of action and group";
-            return Err(Input::TooMany {
-                what,
-                found,
-                limit: Self::MAX_STRATA,
-            }
-            .into());
-        }
+        Input::unless_at_most("combinations of action and group", found, Self::MAX_STRATA)?;
         let neighbours: Vec<[i64; 2]> = keys()
             .filter(same_stratum)
             .map(|(a, b)| [a.edge, b.edge])

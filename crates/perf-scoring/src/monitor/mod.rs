@@ -349,14 +349,7 @@ impl Monitor {
             .iter()
             .filter(|(cell, _)| !self.index.positions.contains_key(cell))
             .count();
-        if self.bets.len() + new > MAX_CELLS {
-            return Err(Invalid::TooMany {
-                what: "cells",
-                found: self.bets.len() + new,
-                limit: MAX_CELLS,
-            }
-            .into());
-        }
+        Invalid::unless_at_most("cells", self.bets.len() + new, MAX_CELLS)?;
         let mut positions = [0; KINDS];
         for (position, &(cell, kind_share)) in positions.iter_mut().zip(cells) {
             *position = *self.index.positions.entry(cell).or_insert_with(|| {

@@ -87,14 +87,7 @@ impl<K: Link> Family for Linear<K> {
             .saturating_mul(layout.features)
             .saturating_mul(layout.sloped))
         .saturating_add(layout.intercepts.saturating_mul(layout.outputs));
-        if found > MOST_PARAMETERS {
-            return Err(Input::TooMany {
-                what: "parameters",
-                found,
-                limit: MOST_PARAMETERS,
-            }
-            .into());
-        }
+        Input::unless_at_most("parameters", found, MOST_PARAMETERS)?;
         Ok(vec![0.0; found])
     }
 

@@ -108,14 +108,7 @@ impl<L: Finite + Observable> Family for Rates<L> {
         let found = tables
             .saturating_mul(self.cells())
             .saturating_mul(self.classes - 1);
-        if found > MOST_ENTRIES {
-            return Err(Input::TooMany {
-                what: "rates in the table",
-                found,
-                limit: MOST_ENTRIES,
-            }
-            .into());
-        }
+        Input::unless_at_most("rates in the table", found, MOST_ENTRIES)?;
         Ok(vec![L::Real::one() / L::Real::count(self.classes); found])
     }
 

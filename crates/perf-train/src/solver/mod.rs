@@ -151,14 +151,7 @@ impl Parts {
         let found = layout
             .outputs
             .saturating_mul(part.intercepts.len() + layout.features);
-        if found > MOST_PARAMETERS {
-            return Err(Input::TooMany {
-                what: "coefficients fitted together",
-                found,
-                limit: MOST_PARAMETERS,
-            }
-            .into());
-        }
+        Input::unless_at_most("coefficients fitted together", found, MOST_PARAMETERS)?;
         // Centring moves the intercepts, and so would change a penalty on them.
         let design = Design::new(
             problem.data,

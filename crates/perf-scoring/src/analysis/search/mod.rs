@@ -29,14 +29,11 @@ pub(super) fn search<L: Finite<Real = f64>>(
     objective: &dyn Objective<L>,
 ) -> Result<Analysis<L>> {
     let space = Space::new(&analyser.truth)?;
-    if space.dimensions() > MOST_SEARCHED {
-        return Err(Input::TooMany {
-            what: "probabilities to search over",
-            found: space.dimensions(),
-            limit: MOST_SEARCHED,
-        }
-        .into());
-    }
+    Input::unless_at_most(
+        "probabilities to search over",
+        space.dimensions(),
+        MOST_SEARCHED,
+    )?;
     let search = Search {
         analyser,
         objective,

@@ -145,13 +145,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
 
     fn check_room(&self, rows: usize, dimensions: usize) -> Result<(), Input> {
         let found = self.records.len() + rows;
-        if found > Self::MAX_ROWS {
-            return Err(Input::TooMany {
-                what: "rows under the energy score",
-                found,
-                limit: Self::MAX_ROWS,
-            });
-        }
+        Input::unless_at_most("rows under the energy score", found, Self::MAX_ROWS)?;
         let expected = self.records.first().map_or(dimensions.max(1), |first| {
             F::coordinates(&first.outcome).len()
         });
