@@ -23,7 +23,7 @@ pub struct DecisionArgs {
 impl DecisionArgs {
     pub fn options(&self) -> Result<Options> {
         let mut options = Options {
-            costs: self.cost.clone(),
+            cost: self.cost.clone(),
             ..Options::default()
         };
         for (label, amount) in self.value.iter().cloned() {

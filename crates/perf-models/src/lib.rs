@@ -17,7 +17,7 @@
 //! assert_eq!(clinic.induced_law(&Bernoulli::new(0.25)?)?.p(), 0.8);
 //!
 //! // One risk for each action can be right. The clinic now reads the untreated risk.
-//! let clinic = Model::new(Threshold::new(0.5)?.on_action(0), truth.clone());
+//! let clinic = Model::new(Threshold::new(0.5)?.watch(0), truth.clone());
 //! assert!(clinic.correctness(&truth)?.is_correct());
 //!
 //! // Everyone is treated, so no log can show that the untreated risk is overstated.
@@ -43,6 +43,7 @@
 //! | start from a known case | the [`examples`] |
 //!
 //! Actions are numbered from 0. Finite laws compute in any [`Field`]: `f64`, or [`Exact`] rationals.
+//! The crates whose types appear here are re-exported, so this one can be your only dependency.
 
 pub mod counter;
 mod error;
@@ -66,6 +67,7 @@ pub use model::{Correctness, Model};
 pub use policy::Policy;
 pub use response::Response;
 pub use utility::{Payoffs, Utility};
+pub use {ndarray, perf_graph, rand};
 
 /// The generator behind every seeded draw: a seed gives the same stream on every platform.
 pub type SeededRng = rand_chacha::ChaCha8Rng;
@@ -74,3 +76,7 @@ pub type SeededRng = rand_chacha::ChaCha8Rng;
 pub fn seeded(seed: u64) -> SeededRng {
     rand::SeedableRng::seed_from_u64(seed)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

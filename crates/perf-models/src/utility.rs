@@ -16,7 +16,7 @@ pub trait Utility<L: Law>: Send + Sync {
     }
 
     /// An action's utility without the event and with it, if the outcome is known to be binary.
-    /// With it, a policy that maximises this utility is analysed exactly.
+    /// With it, a policy that maximises this utility is analyzed exactly.
     fn binary(&self, _action: usize) -> Option<[L::Real; 2]> {
         None
     }

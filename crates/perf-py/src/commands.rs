@@ -59,11 +59,11 @@ pub fn check(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Report> {
     let graph: Graph = keywords.required("graph")?;
     let options = perf_audit::check::Options {
         forecast: keywords.label("forecast")?.unwrap_or_default(),
-        outcomes: keywords.labels("outcome")?,
+        outcome: keywords.labels("outcome")?,
         given: keywords.labels("given")?,
         require: keywords.labels("require")?,
         exclude: keywords.labels("exclude")?,
-        costs: keywords.amounts("cost")?,
+        cost: keywords.amounts("cost")?,
     };
     keywords.finish("check")?;
     work::run(py, move |_| {

@@ -192,7 +192,7 @@ impl<'py> Keywords<'py> {
     /// The options of an audit.
     pub fn audit(&self) -> PyResult<audit::Options> {
         let mut decisions = decisions::Options {
-            costs: self.amounts("cost")?,
+            cost: self.amounts("cost")?,
             ..Default::default()
         };
         match self.object("value")? {

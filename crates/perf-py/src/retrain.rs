@@ -30,7 +30,7 @@ pub fn retrain_trial(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Report>
         decision: built_in_rule(&keywords, rule.is_some())?,
         explore: keywords.or("explore", default.explore)?,
         value: keywords.get("value")?,
-        costs: keywords.amounts("cost")?,
+        cost: keywords.amounts("cost")?,
         learner: None,
         shared_slopes: keywords.or("shared_slopes", default.shared_slopes)?,
         ridge: keywords.or("ridge", default.ridge)?,

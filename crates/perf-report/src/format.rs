@@ -1,6 +1,7 @@
 //! Numbers, lists and users' text as a reader wants to see them.
 
 use std::fmt::{Display, Write};
+use std::path::Path;
 
 /// `value` to `digits` significant digits, with an exponent only when it is very small or large.
 ///
@@ -214,4 +215,10 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
     let kept = text.chars().take(most.saturating_sub(1));
     kept.chain(['…']).collect()
+}
+
+/// A path without its folders.
+pub(crate) fn file_name(path: &str) -> &str {
+    let name = Path::new(path).file_name();
+    name.and_then(|name| name.to_str()).unwrap_or(path)
 }

@@ -11,7 +11,7 @@ use crate::{Error, Result, Rule};
 /// Any rule that has such a triple is not observationally proper. [`Trap::model`] shows it.
 ///
 /// ```
-/// use perf_models::law::Bernoulli;
+/// use perf_scoring::perf_models::law::Bernoulli;
 /// use perf_scoring::{Objective, impossibility::Trap, objective::Classical, rule::Brier};
 ///
 /// let [hard, easy, lie] = [0.5, 0.25, 0.375].map(Bernoulli::new);

@@ -10,7 +10,7 @@
 //! The divergence leaves the difficulty out, and ranks the two the right way round.
 //!
 //! ```
-//! use perf_models::{Conditional, examples};
+//! use perf_scoring::perf_models::{Conditional, examples};
 //! use perf_scoring::objective::{Classical, Divergence};
 //! use perf_scoring::{Objective, rule::Brier};
 //!
@@ -40,7 +40,8 @@
 //! | judge the decisions in that log | [`decision`] |
 //! | watch a live system | [`monitor`] |
 //!
-//! Laws, policies and models come from [`perf_models`], which is re-exported here.
+//! Laws, policies and models come from [`perf_models`], and arrays from [`ndarray`]. Both are
+//! re-exported, so this crate can be your only dependency.
 
 pub mod analysis;
 pub mod batch;
@@ -54,5 +55,9 @@ pub mod rule;
 
 pub use error::{Error, Result};
 pub use objective::Objective;
-pub use perf_models;
 pub use rule::Rule;
+pub use {ndarray, perf_models};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -34,7 +34,7 @@ pub trait Objective<L: Law>: Send + Sync {
 
     /// The weights w ≥ 0 for which the value in this joint is a constant less Σ w_a (f_a − p_a)²,
     /// if the outcome is binary and there are such weights. With them the
-    /// [analyser](crate::analysis) solves exactly, and without them it searches.
+    /// [analyzer](crate::analysis) solves exactly, and without them it searches.
     fn curvature(&self, _joint: &Joint<L>) -> Option<Vec<L::Real>> {
         None
     }
@@ -43,7 +43,7 @@ pub trait Objective<L: Law>: Send + Sync {
 /// An ordinary rule, applied to the forecast for the action that was taken.
 ///
 /// ```
-/// use perf_models::{Conditional, examples};
+/// use perf_scoring::perf_models::{Conditional, examples};
 /// use perf_scoring::{Objective, objective::Classical, rule::Brier};
 ///
 /// // Understating action 0 steers to action 1, and beats the truth's −¼.
@@ -72,7 +72,7 @@ impl<L: Law, R: Rule<L>> Objective<L> for Classical<R> {
 /// with this same utility.
 ///
 /// ```
-/// use perf_models::{Conditional, examples};
+/// use perf_scoring::perf_models::{Conditional, examples};
 /// use perf_scoring::{Objective, objective::ExpectedUtility};
 ///
 /// // Any forecast that ranks the actions rightly earns as much as the truth, (0.5, 0.25).
@@ -102,7 +102,7 @@ impl<L: Law, U: Utility<L>> Objective<L> for ExpectedUtility<U> {
 /// best action's expected utility is more than Δ above the runner-up's.
 ///
 /// ```
-/// use perf_models::{Conditional, examples};
+/// use perf_scoring::perf_models::{Conditional, examples};
 /// use perf_scoring::{Objective, objective::UtilityPlusScore, rule::Brier};
 ///
 /// let (model, utility) = examples::decision()?;
@@ -160,7 +160,7 @@ impl<L: Law, U: Utility<L>, R: Bounded<L>> Objective<L> for UtilityPlusScore<U, 
 /// actions. Never rank forecasters by it alone:
 ///
 /// ```
-/// use perf_models::{Conditional, examples};
+/// use perf_scoring::perf_models::{Conditional, examples};
 /// use perf_scoring::objective::{Divergence, ExpectedUtility};
 /// use perf_scoring::{Objective, rule::Brier};
 ///
@@ -189,7 +189,7 @@ impl<L: Law, R: Rule<L>> Objective<L> for Divergence<R> {
 /// A rule divided by the probability of the action taken (Chen, Kash, Ruberry and Shnayder, 2011).
 ///
 /// ```
-/// use perf_models::{Conditional, examples};
+/// use perf_scoring::perf_models::{Conditional, examples};
 /// use perf_scoring::{Objective, objective::InversePropensity, rule::Brier};
 ///
 /// let truth = Conditional::bernoulli([0.5, 0.25])?;

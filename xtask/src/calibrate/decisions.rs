@@ -3,7 +3,7 @@
 use anyhow::Result;
 use perf_models::SeededRng;
 use perf_scoring::decision::{
-    Contest, Decision, Design, Interval, Invariance, Mean, Observed, Valuation, Worth,
+    Contest, Decision, Interval, Invariance, Mean, Observed, Valuation, Worth,
 };
 use perf_scoring::estimate::{Kind, Row, Settings, Summary};
 use rand::Rng;
@@ -222,10 +222,11 @@ impl World {
                     random.random_range(1..self.actions)
                 };
                 let taken = Decision {
-                    action,
                     utility: self.outcome.with_mean(self.mean(x, action), luck),
                     range: (self.outcome == Outcome::Binary).then_some([0.0, 1.0]),
-                    design: Design {
+                    row: Row {
+                        action: action as u32,
+                        group: 0,
                         weight: (self.weights * Luck::draw(random).normal).exp(),
                         count: 1,
                         cluster: (self.cluster_size > 1).then_some(cluster),
@@ -311,7 +312,7 @@ impl Trial {
                 (Outcome::Binary | Outcome::Classes, class) => Observed::Class(class as u32),
                 (_, value) => Observed::Real(value),
             };
-            invariance.observe([action, 0], version, observed, Design::ROW)?;
+            invariance.observe(Row::action(action), version, observed)?;
         }
         Ok(invariance.test().ok().map(|test| test.p_value < 0.05))
     }
@@ -358,7 +359,7 @@ impl Rivals {
                     paired.observe(
                         difference(y),
                         Some([zero.min(one), zero.max(one)]),
-                        Design::ROW,
+                        Row::action(0),
                     )?;
                 }
             }

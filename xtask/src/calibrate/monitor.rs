@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use perf_models::SeededRng;
-use perf_scoring::monitor::{Monitor, Row};
+use perf_scoring::monitor::{Monitor, Observation};
 use rand::Rng;
 
 use super::{Line, Section, percent, replicate, share, within_level};
@@ -172,7 +172,7 @@ fn watch(setting: &Setting, rng: &mut SeededRng) -> Result<Option<u64>> {
         } else {
             truth
         });
-        monitor.observe(Row {
+        monitor.observe(Observation {
             action: action as u32,
             group: None,
             forecast,

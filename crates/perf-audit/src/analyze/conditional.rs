@@ -2,7 +2,7 @@
 
 use perf_models::law::Finite;
 use perf_models::{Conditional, Model, Payoffs};
-use perf_scoring::analysis::{self, Analyser, Analysis, MOST_SEARCHED, Verdict, advice};
+use perf_scoring::analysis::{self, Analysis, Analyzer, MAX_SEARCHED, Verdict, advice};
 use perf_scoring::objective::{
     Classical, Divergence, ExpectedUtility, InversePropensity, UtilityPlusScore,
 };
@@ -43,7 +43,7 @@ pub(super) fn categorical(file: &ModelFile, options: &Options) -> Result<Finding
     study.findings()
 }
 
-type Draw<L> = fn(&Analyser<L>, &dyn Paid<L>, &Analysis<L>) -> Result<Option<Picture>>;
+type Draw<L> = fn(&Analyzer<L>, &dyn Paid<L>, &Analysis<L>) -> Result<Option<Picture>>;
 
 struct Study<'a, L: Finite> {
     file: &'a ModelFile,
@@ -74,19 +74,19 @@ where
         Ok(findings)
     }
 
-    fn analyser<'a>(&'a self, model: &'a Model<Conditional<L>>) -> Result<Analyser<'a, L>> {
-        let analyser = Analyser::with_truth(model, self.truth.clone())?.seed(self.options.seed);
+    fn analyzer<'a>(&'a self, model: &'a Model<Conditional<L>>) -> Result<Analyzer<'a, L>> {
+        let analyzer = Analyzer::with_truth(model, self.truth.clone())?.seed(self.options.seed);
         Ok(match self.file.utility() {
-            Some(utility) => analyser.utility(utility),
-            None => analyser,
+            Some(utility) => analyzer.utility(utility),
+            None => analyzer,
         })
     }
 
     fn analysis(&self, objective: Objective, paid: &dyn Paid<L>) -> Result<Analysis<L>> {
-        match self.analyser(&self.model)?.analyse(paid) {
+        match self.analyzer(&self.model)?.analyze(paid) {
             Err(perf_scoring::Error::Input(perf_models::Error::TooMany { found, .. })) => {
                 Err(objective.needs(format!(
-                    "a search, which takes at most {MOST_SEARCHED} probabilities and not {found}"
+                    "a search, which takes at most {MAX_SEARCHED} probabilities and not {found}"
                 )))
             }
             result => Ok(result?),
@@ -114,7 +114,7 @@ where
         };
         let analysis = self.analysis(objective, &*paid)?;
         let picture = match self.options.pictures {
-            true => (self.draw)(&self.analyser(&self.model)?, &*paid, &analysis)?,
+            true => (self.draw)(&self.analyzer(&self.model)?, &*paid, &analysis)?,
             false => None,
         };
         let judge = |property| Some(self.judgement(property, analysis.verdict(property)?));
@@ -146,7 +146,7 @@ where
 
     fn advice(&self, name: Objective, rule: impl Rule<L>) -> Result<Advice> {
         let score = Classical(rule);
-        let analyser = self.analyser(&self.model)?;
+        let analyzer = self.analyzer(&self.model)?;
         let analysis = self.analysis(name, &score)?;
         let lie = analysis
             .fails(Property::Proper)
@@ -154,12 +154,12 @@ where
         let rows = |lie| -> Result<Rows> {
             Ok(Rows {
                 divergence: Divergence(Brier).value_in(&self.model, lie)?.abs(),
-                needed: analyser.rows_to_expose(lie)?,
+                needed: analyzer.rows_to_expose(lie)?,
             })
         };
         let gap = (self.model.truth().zip(self.file.utility()))
             .map(|(truth, utility)| advice::utility_gap(truth, utility));
-        let below = analyser.safe_delta(Brier)?.map(|safe| match safe {
+        let below = analyzer.safe_delta(Brier)?.map(|safe| match safe {
             advice::SafeDelta::Any => f64::INFINITY,
             advice::SafeDelta::Below(limit) => limit,
             advice::SafeDelta::Never => 0.0,
@@ -170,7 +170,7 @@ where
             safe_delta: below.map(|below| SafeDelta { below }),
             exploration: Exploration {
                 least: self
-                    .analyser(&self.unexploring)?
+                    .analyzer(&self.unexploring)?
                     .least_exploration(&score)?,
                 method: analysis.method,
             },
@@ -204,10 +204,10 @@ where
 
     fn optima(&self, set: &analysis::Optima) -> Optima {
         let ranges = set.ranges.iter().map(|range| Range {
-            low: range.low,
-            high: range.high,
-            low_open: range.low_open,
-            high_open: range.high_open,
+            lower: range.lower,
+            upper: range.upper,
+            lower_open: range.lower_open,
+            upper_open: range.upper_open,
         });
         Optima {
             ranges: ranges.collect(),

@@ -12,7 +12,7 @@ pub struct Findings {
     /// The names of the actions.
     pub actions: Vec<String>,
     /// The names of the classes, unless the outcome is an event.
-    pub outcomes: Option<Vec<String>>,
+    pub classes: Option<Vec<String>>,
     /// Whether the forecast is one probability whatever the action.
     pub marginal: bool,
     /// The policy's rule.
@@ -117,13 +117,13 @@ pub struct Optima {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Range {
     /// The lower end.
-    pub low: f64,
+    pub lower: f64,
     /// The upper end.
-    pub high: f64,
+    pub upper: f64,
     /// Whether the lower end is left out.
-    pub low_open: bool,
+    pub lower_open: bool,
     /// Whether the upper end is left out.
-    pub high_open: bool,
+    pub upper_open: bool,
 }
 
 /// The verdict on one property.

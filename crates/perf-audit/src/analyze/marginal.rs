@@ -22,7 +22,7 @@ pub(super) fn analyze(file: &ModelFile, options: &Options) -> Result<Findings, E
                 );
             }
         };
-        let analysis = marginal::analyse(&model, rule)?;
+        let analysis = marginal::analyze(&model, rule)?;
         let honest = analysis.honest.map(|honest| report(file, &model, &honest));
         let (honest, best) = (honest.transpose()?, report(file, &model, &analysis.best)?);
         let picture = options.pictures.then(|| picture::curve(&model, rule));

@@ -27,7 +27,7 @@ pub use picture::{Curve, Picture, Surface};
 
 use crate::model_file::{self, ModelFile, Source};
 
-/// What to analyse.
+/// What to analyze.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// One objective, or else every one that applies.
@@ -43,7 +43,7 @@ pub struct Options {
     pub pictures: bool,
 }
 
-/// Why a model could not be analysed.
+/// Why a model could not be analyzed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -66,7 +66,7 @@ pub enum Error {
         /// What the model would have to have.
         needs: String,
     },
-    /// An option is out of range, or the analyser failed.
+    /// An option is out of range, or the analyzer failed.
     #[error(transparent)]
     Analysis(#[from] perf_scoring::Error),
 }
@@ -92,7 +92,7 @@ pub fn analyze(source: &Source, options: &Options) -> Result<Findings, Error> {
     }
     if file.is_marginal() {
         marginal::analyze(&file, options)
-    } else if file.outcomes().is_some() {
+    } else if file.classes().is_some() {
         conditional::categorical(&file, options)
     } else {
         conditional::binary(&file, options)
@@ -132,7 +132,7 @@ fn gather(
     Ok(Findings {
         title: file.title().to_owned(),
         actions: file.actions().to_vec(),
-        outcomes: file.outcomes().map(<[String]>::to_vec),
+        classes: file.classes().map(<[String]>::to_vec),
         marginal: file.is_marginal(),
         rule: file.rule(),
         explore: file.explore(),

@@ -2,7 +2,7 @@
 
 use perf_models::law::Bernoulli;
 use perf_models::{Conditional, Model};
-use perf_scoring::analysis::{Analyser, Analysis, Optima, marginal};
+use perf_scoring::analysis::{Analysis, Analyzer, Optima, marginal};
 use perf_scoring::{Objective, Rule};
 
 use super::Error;
@@ -84,7 +84,7 @@ pub(super) fn curve(model: &Model<Bernoulli>, rule: &dyn Rule<Bernoulli>) -> Res
 }
 
 pub(super) fn surface(
-    analyser: &Analyser<Bernoulli>,
+    analyzer: &Analyzer<Bernoulli>,
     objective: &dyn Objective<Bernoulli>,
     analysis: &Analysis<Bernoulli>,
 ) -> Result<Option<Picture>> {
@@ -104,7 +104,7 @@ pub(super) fn surface(
     let at = |(x, y): Point| -> Result<_> {
         let mut stated = held.clone();
         (stated[axes[0]], stated[axes[1]]) = (x, y);
-        Ok(analyser.evaluate(objective, Conditional::bernoulli(stated)?)?)
+        Ok(analyzer.evaluate(objective, Conditional::bernoulli(stated)?)?)
     };
     let action = |point| Ok(at(point)?.action());
 
@@ -211,21 +211,21 @@ fn outline(
 ) -> Result<Vec<(f64, f64, f64)>> {
     let [across, up] = axes.map(|axis| &set.ranges[axis]);
     let Some(leader) = set.leader else {
-        return Ok([across.low, across.high]
-            .map(|x| (x, up.low, up.high))
+        return Ok([across.lower, across.upper]
+            .map(|x| (x, up.lower, up.upper))
             .to_vec());
     };
     let mut columns = Vec::new();
     for step in 0..=CELLS {
         let share = (step as f64 / CELLS as f64).clamp(1e-6, 1.0 - 1e-6);
-        let x = across.low + share * (across.high - across.low);
-        let height = |share: f64| up.low + share * (up.high - up.low);
+        let x = across.lower + share * (across.upper - across.lower);
+        let height = |share: f64| up.lower + share * (up.upper - up.lower);
         let leads = |share: f64| Ok(usize::from(action((x, height(share)))? == leader));
         // The leader's level is monotone in y, so it leads on one end of the column or on both.
         match (leads(0.0)?, leads(1.0)?) {
-            (1, 1) => columns.push((x, up.low, up.high)),
-            (1, _) => columns.push((x, up.low, height(crossing(leads)?[0]))),
-            (_, 1) => columns.push((x, height(crossing(leads)?[1]), up.high)),
+            (1, 1) => columns.push((x, up.lower, up.upper)),
+            (1, _) => columns.push((x, up.lower, height(crossing(leads)?[0]))),
+            (_, 1) => columns.push((x, height(crossing(leads)?[1]), up.upper)),
             _ => {}
         }
     }

@@ -37,7 +37,7 @@ pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, V
 
 use crate::log::{self, Accounting, Log, Rows, Shape};
 use crate::suggest::quote;
-use crate::table::{Input, Place, Source};
+use crate::table::{Input, Place};
 use crate::{check, decisions};
 use evidence::Evidence;
 
@@ -144,15 +144,7 @@ pub fn audit(input: &Input, options: &Options) -> Result<Findings, Error> {
     let log = Log::open(input, &options.log)?;
     let mut audit = Audit::new(options, log.shape(), Which::Forecast)?;
     let accounting = log.read(|rows| audit.observe(rows))?;
-    audit.conclude(accounting, file_names(input))
-}
-
-fn file_names(input: &Input) -> Vec<String> {
-    let file = |source: &Source| match source {
-        Source::File(path) => Some(path.display().to_string()),
-        _ => None,
-    };
-    input.sources.iter().filter_map(file).collect()
+    audit.conclude(accounting, input.paths())
 }
 
 /// Which of a log's two forecasts is audited.
@@ -266,7 +258,7 @@ impl GraphOptions {
                 .clone()
                 .or(log.forecast.clone())
                 .unwrap_or_default(),
-            outcomes: or(&self.outcome, log.outcome.clone()),
+            outcome: or(&self.outcome, log.outcome.clone()),
             given: or(
                 &self.given,
                 [std::slice::from_ref(&log.action), &log.by].concat(),

@@ -75,7 +75,7 @@ impl Partial {
         };
         Ok(Self {
             terms: Terms::new(columns, log.shape()),
-            ledger: Ledger::new(piece, super::file_names(input)),
+            ledger: Ledger::new(piece, input.paths()),
             summary,
             decisions: audit.decisions,
             weights: audit.weights,

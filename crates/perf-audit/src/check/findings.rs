@@ -15,7 +15,7 @@ pub struct Findings {
     /// The forecast.
     pub forecast: String,
     /// What it predicts.
-    pub outcomes: Vec<String>,
+    pub outcome: Vec<String>,
     /// What it conditions on.
     pub given: Vec<String>,
     /// Whether every model of the graph has a correct forecast.

@@ -6,7 +6,7 @@
 //! let graph = GraphSource::Text("dag { Age -> Risk -> Treatment -> Death <- Age }".into());
 //! let options = Options {
 //!     forecast: "Risk".into(),
-//!     outcomes: vec!["Death".into()],
+//!     outcome: vec!["Death".into()],
 //!     given: vec!["Treatment".into()],
 //!     ..Options::default()
 //! };
@@ -41,7 +41,7 @@ pub struct Options {
     /// The forecast.
     pub forecast: String,
     /// What it predicts; at least one.
-    pub outcomes: Vec<String>,
+    pub outcome: Vec<String>,
     /// What it conditions on.
     pub given: Vec<String>,
     /// What every separator and the remedy must hold.
@@ -49,7 +49,7 @@ pub struct Options {
     /// What no separator may hold, nor the remedy.
     pub exclude: Vec<String>,
     /// What it costs the remedy to add a node. Those not listed cost 1.
-    pub costs: Vec<(String, f64)>,
+    pub cost: Vec<(String, f64)>,
 }
 
 /// Why a graph could not be checked.
@@ -113,7 +113,7 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
         .node(&options.forecast)
         .map_err(in_option("forecast"))?;
     let outcomes = graph
-        .select(&options.outcomes)
+        .select(&options.outcome)
         .map_err(in_option("outcome"))?;
     let given = graph.select(&options.given).map_err(in_option("given"))?;
     let question = Question::new(&graph, forecast, &outcomes, &given)?;
@@ -145,7 +145,7 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
         forecast: options.forecast.clone(),
         well_posed: path.is_none(),
         summary: summary(&options.forecast, &outcomes, &given, reason.as_deref()),
-        outcomes,
+        outcome: outcomes,
         given,
         open_path: (path.as_ref()).map(|path| path.names().into_iter().map(String::from).collect()),
         open_path_arrows: path.as_ref().map(|path| path.arrows().to_vec()),

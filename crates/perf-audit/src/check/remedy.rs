@@ -50,7 +50,7 @@ impl<'q, 'g> Remedies<'q, 'g> {
             .into());
         }
         let mut costs = vec![1.0; graph.node_count()];
-        for &(ref name, cost) in &options.costs {
+        for &(ref name, cost) in &options.cost {
             let node = graph.node(name).map_err(in_option("cost"))?;
             if !(cost.is_finite() && cost >= 0.0) {
                 return Err(perf_graph::Error::InvalidCost {

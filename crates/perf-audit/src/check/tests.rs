@@ -11,7 +11,7 @@ fn words(text: &str) -> Vec<String> {
 fn given(names: &str) -> Options {
     Options {
         forecast: "F".into(),
-        outcomes: words("Y"),
+        outcome: words("Y"),
         given: words(names),
         ..Options::default()
     }
@@ -90,7 +90,7 @@ fn costs_and_constraints_steer_the_remedy() {
     assert_eq!(remedy(given("")), ["A"]);
     assert_eq!(
         remedy(Options {
-            costs: vec![("A".into(), 2.5)],
+            cost: vec![("A".into(), 2.5)],
             ..given("")
         }),
         ["B", "C"]
@@ -234,7 +234,7 @@ fn a_bad_option_is_named() {
         ),
         (
             Options {
-                costs: vec![("A".into(), -1.0)],
+                cost: vec![("A".into(), -1.0)],
                 ..given("A")
             },
             r#""A" costs -1"#,

@@ -6,7 +6,7 @@ use perf_scoring::decision::{Interval, Mean};
 use perf_scoring::estimate::EnergyForecast;
 
 use super::Error;
-use crate::decisions::{self, design};
+use crate::decisions;
 use crate::log::{Kind, Rows, Shape};
 use crate::vector_laws;
 
@@ -35,7 +35,7 @@ impl Losses {
         for (row, (first, outcome)) in forecasts.zip(outcomes).enumerate() {
             let second = versus.map(|versus| &versus[row * versus_width..][..versus_width]);
             (self.term(first, second, outcome))
-                .and_then(|(value, range)| self.mean.observe(value, range, design(rows, row)))
+                .and_then(|(value, range)| self.mean.observe(value, range, rows.row(row)))
                 .map_err(|error| decisions::Error::at(rows, row, error))?;
         }
         Ok(())

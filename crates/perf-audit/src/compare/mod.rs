@@ -33,6 +33,8 @@ mod loss;
 pub use findings::{Disagreement, Findings, Forecaster, LogFindings, Measure, NoUtility, Side};
 pub use perf_scoring::decision::Standing;
 
+use std::path::Path;
+
 use perf_scoring::decision::{Contest, Interval};
 
 use crate::audit::{self, Audit, Which};
@@ -128,7 +130,12 @@ fn one_log(input: &Input, options: &audit::Options) -> Result<Findings, Error> {
         second.finish(accounting)?,
     ];
     let [first, second] = [options.log.clone(), second_columns(&options.log)].map(|columns| {
-        let table = columns.forecasts.as_ref().and_then(file_name);
+        let table = columns
+            .forecasts
+            .as_ref()
+            .and_then(Source::file)
+            .and_then(Path::file_name)
+            .map(|name| name.display().to_string());
         [columns.forecast, table]
     });
     let candidates = [0, 1].map(|part| [first[part].clone(), second[part].clone()]);
@@ -167,10 +174,10 @@ fn separate_logs(inputs: [&Input; 2], options: &audit::Options) -> Result<Findin
         actions.dedup();
         payoff.check_costs(&actions)?;
     }
-    let files = inputs.map(|input| input.sources.first());
+    let files = inputs.map(|input| input.sources.first()?.file());
     let names = names([
-        files.map(|file| file_name(file?)),
-        files.map(|file| path(file?)),
+        files.map(|file| Some(file?.file_name()?.display().to_string())),
+        files.map(|file| Some(file?.display().to_string())),
     ]);
     let loss = first_loss.zip(second_loss).map(|(a, b)| a.minus(&b));
     Ok(Findings::of_separate_logs(names, [first, second], loss))
@@ -217,20 +224,6 @@ fn names(candidates: [[Option<String>; 2]; 2]) -> [String; 2] {
         _ => None,
     });
     distinct.unwrap_or_else(|| ["first", "second"].map(String::from))
-}
-
-fn path(source: &Source) -> Option<String> {
-    match source {
-        Source::File(path) => Some(path.display().to_string()),
-        _ => None,
-    }
-}
-
-fn file_name(source: &Source) -> Option<String> {
-    match source {
-        Source::File(path) => Some(path.file_name()?.display().to_string()),
-        _ => None,
-    }
 }
 
 /// The two forecasts as decision rules.

@@ -19,7 +19,7 @@
 //!     propensity: Some("p".into()),
 //!     ..log::Options::default()
 //! };
-//! let options = Options { value: Some(100.0), costs: vec![("yes".into(), 4.0)], values: vec![] };
+//! let options = Options { value: Some(100.0), cost: vec![("yes".into(), 4.0)], values: vec![] };
 //!
 //! let log = Log::open(&Input::files([&path]), &columns)?;
 //! let mut collector = Collector::new(&options, &columns, log.shape())?;
@@ -45,7 +45,7 @@ pub use unseen::Shift;
 
 pub(crate) use payoff::Payoff;
 
-use perf_scoring::decision::{self, Decision, Design, Mean, Observed, Valuation};
+use perf_scoring::decision::{self, Decision, Mean, Observed, Valuation};
 use serde::{Deserialize, Serialize};
 
 use crate::log::{self, Accounting, Kind, Rows, Shape};
@@ -95,8 +95,7 @@ impl Collector {
                     class if self.has_classes => Observed::Class(class as u32),
                     value => Observed::Real(value),
                 };
-                let stratum = [rows.actions()[row], rows.groups()[row]];
-                test.observe(stratum, version, outcome, design(rows, row))?;
+                test.observe(rows.row(row), version, outcome)?;
             }
         }
         Ok(())
@@ -107,7 +106,7 @@ impl Collector {
         else {
             if let Some(payoff) = &self.payoff {
                 for taken in (0..rows.len()).map(|row| payoff.decision(rows, row)) {
-                    (self.realised).observe(taken.utility, taken.range, taken.design)?;
+                    (self.realised).observe(taken.utility, taken.range, taken.row)?;
                 }
             }
             return Ok(());
@@ -185,18 +184,8 @@ impl Collector {
 /// Overlap needs only the actions and their propensities.
 fn worthless(rows: &Rows, row: usize) -> Decision {
     Decision {
-        action: rows.actions()[row] as usize,
         utility: 0.0,
         range: Some([0.0; 2]),
-        design: design(rows, row),
-    }
-}
-
-#[inline]
-pub(crate) fn design(rows: &Rows, row: usize) -> Design {
-    Design {
-        weight: rows.weights().map_or(1.0, |weights| weights[row]),
-        count: rows.counts().map_or(1, |counts| counts[row]),
-        cluster: rows.clusters().map(|clusters| clusters[row]),
+        row: rows.row(row),
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use perf_scoring::decision::Decision;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, design};
+use super::Error;
 use crate::log::{self, EveryAction, Kind, MAX_MAGNITUDE, Rows, Shape, fold, outcome_code};
 
 /// The utility of a row: the value of its outcome less the cost of its action.
@@ -17,7 +17,7 @@ pub struct Options {
     /// What each class is worth, or one unit of each column of a vector. Others are worth 0.
     pub values: Vec<(String, f64)>,
     /// What each action costs. Others cost 0.
-    pub costs: Vec<(String, f64)>,
+    pub cost: Vec<(String, f64)>,
 }
 
 /// A utility whose labels have been matched to a log.
@@ -52,7 +52,7 @@ impl Payoff {
     ) -> Result<Option<Self>, Error> {
         if options.value.is_none() && options.values.is_empty() {
             return options
-                .costs
+                .cost
                 .is_empty()
                 .then_some(None)
                 .ok_or(Error::NoValue);
@@ -63,7 +63,7 @@ impl Payoff {
             costs: BTreeMap::new(),
             exact_labels: log.exact_labels,
         };
-        for (label, cost) in &options.costs {
+        for (label, cost) in &options.cost {
             let entry = (label.clone(), checked("--cost", *cost)?);
             if terms.costs.insert(terms.key(label).into(), entry).is_some() {
                 return Err(repeated("--cost", label));
@@ -128,10 +128,9 @@ impl Payoff {
         let action = rows.actions()[row] as usize;
         let cost = self.costs[action];
         Decision {
-            action,
             utility: value - cost,
             range: self.range.map(|range| range.map(|value| value - cost)),
-            design: design(rows, row),
+            row: rows.row(row),
         }
     }
 

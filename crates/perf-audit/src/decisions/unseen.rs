@@ -1,8 +1,8 @@
 //! How far the rows left out for a blank could move a utility.
 
+use perf_scoring::decision::Row;
 use serde::{Deserialize, Serialize};
 
-use super::design;
 use crate::log::{Accounting, Rows};
 
 /// The most that the rows left out for a blank could move a mean utility, either way.
@@ -51,8 +51,8 @@ impl Unseen {
 
 fn totals(rows: &Rows) -> [f64; 2] {
     (0..rows.len()).fold([0.0; 2], |[weights, importance], row| {
-        let design = design(rows, row);
-        let weight = design.count as f64 * design.weight;
+        let Row { count, weight, .. } = rows.row(row);
+        let weight = count as f64 * weight;
         let propensity = rows.propensities().map_or(1.0, |all| all[row]);
         [weights + weight, importance + weight / propensity]
     })

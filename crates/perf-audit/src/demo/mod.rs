@@ -137,7 +137,7 @@ fn deploy(forecast: [f64; 3], seed: u64) -> Result<Forecaster, Error> {
         },
         decisions: decisions::Options {
             value: Some(VISIT_VALUE),
-            costs: ACTIONS
+            cost: ACTIONS
                 .iter()
                 .map(|action| (action.action.into(), action.cost))
                 .collect(),

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use perf_scoring::estimate::Row;
+
 use crate::table::{Chunk, Place};
 
 /// Consecutive valid rows of a log. It may have none, if all of a chunk was left out.
@@ -147,6 +149,18 @@ impl<'a> Rows<'a> {
     /// Dense ids of clusters.
     pub fn clusters(&self) -> Option<&[u32]> {
         self.clusters.as_deref()
+    }
+
+    /// Where one row belongs, and how much it counts.
+    #[inline(always)]
+    pub(crate) fn row(&self, index: usize) -> Row {
+        Row {
+            action: self.actions()[index],
+            group: self.groups()[index],
+            cluster: self.clusters().map(|clusters| clusters[index]),
+            weight: self.weights().map_or(1.0, |weights| weights[index]),
+            count: self.counts().map_or(1, |counts| counts[index]),
+        }
     }
 
     /// Ids of model versions.

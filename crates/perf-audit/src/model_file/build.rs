@@ -16,7 +16,7 @@ impl ModelFile {
     pub fn marginal(&self) -> Result<Model<Bernoulli>> {
         self.watching().unwrap_or(Err(Error::Kind {
             wanted: "a marginal forecast",
-            needs: "the rule \"threshold\", \"logistic\", \"box\" or \"fixed\"",
+            needs: "the rule \"threshold\", \"logistic\", \"region\" or \"fixed\"",
         }))
     }
 
@@ -37,10 +37,10 @@ impl ModelFile {
         }
     }
 
-    /// The model as it reacts to a law over the `outcomes` for each action.
+    /// The model as it reacts to a law over the `classes` for each action.
     ///
     /// # Errors
-    /// When the file names no `outcomes`.
+    /// When the file names no `classes`.
     pub fn categorical(&self) -> Result<Model<Conditional<Categorical>>> {
         let truth = self.class_laws()?;
         match (&self.rule, &self.utility) {
@@ -53,12 +53,12 @@ impl ModelFile {
         }
     }
 
-    /// The true law over the `outcomes` after each action.
+    /// The true law over the `classes` after each action.
     pub(crate) fn class_laws(&self) -> Result<Conditional<Categorical>> {
         let Truth::Categorical { masses, .. } = &self.truth else {
             return Err(Error::Kind {
                 wanted: "a forecast of several classes",
-                needs: "a model with `outcomes`",
+                needs: "a model with `classes`",
             });
         };
         let laws = masses.iter().cloned().map(Categorical::from_masses);
@@ -87,7 +87,7 @@ impl ModelFile {
         match &self.rule {
             Rule::Threshold(policy) => Some(self.binary(policy.clone())),
             Rule::Logistic(policy) => Some(self.binary(policy.clone())),
-            Rule::Box(policy) => Some(self.binary(policy.clone())),
+            Rule::Region(policy) => Some(self.binary(policy.clone())),
             Rule::Fixed(policy) => Some(self.binary(policy.clone())),
             _ => None,
         }
@@ -126,7 +126,7 @@ impl ModelFile {
             Truth::Binary { rates, slopes } => Ok((rates, slopes)),
             Truth::Categorical { .. } => Err(Error::Kind {
                 wanted: "a forecast of an event",
-                needs: "a model without `outcomes`",
+                needs: "a model without `classes`",
             }),
         }
     }

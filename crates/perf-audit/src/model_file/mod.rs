@@ -39,12 +39,12 @@ use rule::Rule;
 pub const VERSION: u32 = 1;
 
 /// The most actions in a model.
-pub const MOST_ACTIONS: usize = 1000;
+pub const MAX_ACTIONS: usize = 1000;
 
 /// The most classes of an outcome.
-pub const MOST_OUTCOMES: usize = 100;
+pub const MAX_CLASSES: usize = 100;
 
-const MOST_BYTES: u64 = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 /// The models that run by name, each with its text.
 pub const EXAMPLES: &[(&str, &str)] = &[
@@ -96,7 +96,7 @@ enum Truth {
     /// P(Y = 1 | a, do f) = rate + slope · f_a.
     Binary { rates: Vec<f64>, slopes: Vec<f64> },
     Categorical {
-        outcomes: Vec<String>,
+        classes: Vec<String>,
         masses: Vec<Vec<f64>>,
     },
 }
@@ -128,10 +128,10 @@ impl ModelFile {
     }
 
     /// The names of the outcome's classes, or `None` for an event.
-    pub fn outcomes(&self) -> Option<&[String]> {
+    pub fn classes(&self) -> Option<&[String]> {
         match &self.truth {
             Truth::Binary { .. } => None,
-            Truth::Categorical { outcomes, .. } => Some(outcomes),
+            Truth::Categorical { classes, .. } => Some(classes),
         }
     }
 
@@ -181,7 +181,7 @@ fn text_of(path: &Path) -> Result<String, Error> {
     let read = File::open(path).and_then(|file| {
         let mut decoder = DecodeReaderBytesBuilder::new();
         let decoded = decoder.strip_bom(true).build(file);
-        decoded.take(MOST_BYTES + 1).read_to_string(&mut text)
+        decoded.take(MAX_BYTES + 1).read_to_string(&mut text)
     });
     match read {
         Ok(_) => check_size(&name, &text).map(|()| text),
@@ -198,11 +198,11 @@ fn text_of(path: &Path) -> Result<String, Error> {
 }
 
 fn check_size(name: &str, text: &str) -> Result<(), Error> {
-    if text.len() as u64 <= MOST_BYTES {
+    if text.len() as u64 <= MAX_BYTES {
         return Ok(());
     }
     Err(Error::TooLarge {
         name: name.to_owned(),
-        limit: MOST_BYTES,
+        limit: MAX_BYTES,
     })
 }

@@ -5,11 +5,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::node::{Node, Result, same_name};
 use super::rule::Rule;
-use super::{Error, MOST_ACTIONS, MOST_OUTCOMES, ModelFile, Place, Truth, VERSION};
+use super::{Error, MAX_ACTIONS, MAX_CLASSES, ModelFile, Place, Truth, VERSION};
 use crate::suggest;
 
 const KEYS: [&str; 9] = [
-    "version", "title", "forecast", "actions", "outcomes", "truth", "policy", "response", "utility",
+    "version", "title", "forecast", "actions", "classes", "truth", "policy", "response", "utility",
 ];
 
 pub(super) fn read(file: &str, text: &str) -> Result<ModelFile> {
@@ -33,22 +33,22 @@ pub(super) fn read(file: &str, text: &str) -> Result<ModelFile> {
     let title = root
         .get("title")
         .optional(|node| node.text("text in quotes"))?;
-    let actions = names(&root.get("actions"), 1, MOST_ACTIONS)?;
-    let outcomes = (root.get("outcomes")).optional(|node| names(node, 2, MOST_OUTCOMES))?;
+    let actions = names(&root.get("actions"), 1, MAX_ACTIONS)?;
+    let classes = (root.get("classes")).optional(|node| names(node, 2, MAX_CLASSES))?;
     let forecast = root.get("forecast");
     let marginal = forecast.optional(|node| node.choice(&["conditional", "marginal"]))? == Some(1);
-    if marginal && outcomes.is_some() {
-        return Err(forecast.invalid("\"conditional\" in a model with `outcomes`"));
+    if marginal && classes.is_some() {
+        return Err(forecast.invalid("\"conditional\" in a model with `classes`"));
     }
-    let truth = truth(&root, &actions, outcomes.as_deref())?;
+    let truth = truth(&root, &actions, classes.as_deref())?;
 
     let policy = root.get("policy");
-    let rule = Rule::read(&policy, &actions, marginal, outcomes.is_some())?;
+    let rule = Rule::read(&policy, &actions, marginal, classes.is_some())?;
     let explore = policy.get("explore").optional(Node::probability)?;
 
     let table = root.get("utility");
-    let stated = table.optional(|node| utility(node, &actions, outcomes.as_deref()))?;
-    let implied = rule.implied_utility().filter(|_| outcomes.is_none());
+    let stated = table.optional(|node| utility(node, &actions, classes.as_deref()))?;
+    let implied = rule.implied_utility().filter(|_| classes.is_none());
     let implied = implied.map(|row| Payoffs::new(vec![row.to_vec(); actions.len()]));
     let utility = stated.or(implied.transpose()?);
     if utility.is_none() && rule.needs_utility() {
@@ -83,20 +83,20 @@ fn names(node: &Node, least: usize, most: usize) -> Result<Vec<String>> {
     Ok(names)
 }
 
-fn truth(root: &Node, actions: &[String], outcomes: Option<&[String]>) -> Result<Truth> {
+fn truth(root: &Node, actions: &[String], classes: Option<&[String]>) -> Result<Truth> {
     let (truth, response) = (root.get("truth"), root.get("response").present());
-    if let Some(outcomes) = outcomes {
+    if let Some(classes) = classes {
         if let Some(response) = response {
-            return Err(response.fault("given", "left out of a model with `outcomes`"));
+            return Err(response.fault("given", "left out of a model with `classes`"));
         }
         let what = "a list of probabilities";
         return Ok(Truth::Categorical {
-            masses: truth.each(actions, what, |row| row.distribution(outcomes))?,
-            outcomes: outcomes.to_vec(),
+            masses: truth.each(actions, what, |row| row.distribution(classes))?,
+            classes: classes.to_vec(),
         });
     }
     let rates = truth.each(actions, "a probability", |node| match node.items("") {
-        Ok(_) => Err(node.invalid("a number from 0 to 1, unless `outcomes` names the classes")),
+        Ok(_) => Err(node.invalid("a number from 0 to 1, unless the model has `classes`")),
         Err(_) => node.probability(),
     })?;
     let mut slopes = vec![0.0; actions.len()];
@@ -112,14 +112,13 @@ fn truth(root: &Node, actions: &[String], outcomes: Option<&[String]>) -> Result
 }
 
 /// U(a, y) = the value of y, or an entry of `payoffs`, less the cost of a.
-fn utility(table: &Node, actions: &[String], outcomes: Option<&[String]>) -> Result<Payoffs> {
-    let value_key = outcomes.map_or("event", |_| "values");
-    table.table(&[value_key, "payoffs", "costs", "delta"])?;
+fn utility(table: &Node, actions: &[String], classes: Option<&[String]>) -> Result<Payoffs> {
+    table.table(&["value", "payoffs", "cost", "delta"])?;
     let binary = ["no event".to_owned(), "event".to_owned()];
-    let row = |node: &Node| node.each(outcomes.unwrap_or(&binary), "a number", Node::amount);
+    let row = |node: &Node| node.each(classes.unwrap_or(&binary), "a number", Node::amount);
 
-    let value = table.get(value_key);
-    let mut rows = match (table.get("payoffs").present(), outcomes) {
+    let value = table.get("value");
+    let mut rows = match (table.get("payoffs").present(), classes) {
         (Some(_), _) if value.clone().present().is_some() => {
             return Err(value.fault("given", "left out beside `payoffs`"));
         }
@@ -127,7 +126,7 @@ fn utility(table: &Node, actions: &[String], outcomes: Option<&[String]>) -> Res
         (None, Some(_)) => vec![row(&value)?; actions.len()],
         (None, None) => vec![vec![0.0, value.amount()?]; actions.len()],
     };
-    let costs = (table.get("costs")).optional(|node| node.each(actions, "a number", Node::amount));
+    let costs = (table.get("cost")).optional(|node| node.each(actions, "a number", Node::amount));
     for (row, cost) in rows.iter_mut().zip(costs?.unwrap_or_default()) {
         row.iter_mut().for_each(|utility| *utility -= cost);
     }

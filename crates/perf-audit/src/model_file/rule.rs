@@ -14,7 +14,7 @@ pub(super) enum Rule {
     Argmin,
     Threshold(Threshold),
     Logistic(Logistic),
-    Box(Region),
+    Region(Region),
     Utility,
     Softmax { temperature: f64 },
     Fixed(Fixed),
@@ -26,14 +26,14 @@ const RULES: [(&str, &[&str]); 8] = [
     ("argmin", &[]),
     ("threshold", &["level", "watch"]),
     ("logistic", &["level", "temperature", "watch"]),
-    ("box", &["when"]),
+    ("region", &["when"]),
     ("utility", &[]),
     ("softmax", &["temperature"]),
     ("fixed", &["weights"]),
 ];
 
 /// The rules that need only one probability.
-const MARGINAL: [&str; 4] = ["threshold", "logistic", "box", "fixed"];
+const MARGINAL: [&str; 4] = ["threshold", "logistic", "region", "fixed"];
 
 /// The rules that can read a forecast of several classes.
 const CATEGORICAL: [&str; 3] = ["utility", "softmax", "fixed"];
@@ -61,9 +61,9 @@ impl Rule {
             return only(&MARGINAL, "for a marginal forecast");
         }
         if categorical && !CATEGORICAL.contains(&name) {
-            return only(&CATEGORICAL, "in a model with `outcomes`");
+            return only(&CATEGORICAL, "in a model with `classes`");
         }
-        if ["threshold", "logistic", "box"].contains(&name) && actions.len() != 2 {
+        if ["threshold", "logistic", "region"].contains(&name) && actions.len() != 2 {
             let count = actions.len();
             return Err(rule.fault(
                 format!("{name:?}, which picks one of 2 actions"),
@@ -78,11 +78,9 @@ impl Rule {
         Ok(match name {
             "argmax" => Self::Argmax,
             "argmin" => Self::Argmin,
-            "threshold" => Self::Threshold(Threshold::new(level()?)?.on_action(watched)),
-            "logistic" => {
-                Self::Logistic(Logistic::new(level()?, temperature()?)?.on_action(watched))
-            }
-            "box" => Self::Box(region(&policy.get("when"), actions, marginal)?),
+            "threshold" => Self::Threshold(Threshold::new(level()?)?.watch(watched)),
+            "logistic" => Self::Logistic(Logistic::new(level()?, temperature()?)?.watch(watched)),
+            "region" => Self::Region(region(&policy.get("when"), actions, marginal)?),
             "utility" => Self::Utility,
             "softmax" => Self::Softmax {
                 temperature: temperature()?,
@@ -97,7 +95,7 @@ impl Rule {
             Self::Argmin => "argmin",
             Self::Threshold(_) => "threshold",
             Self::Logistic(_) => "logistic",
-            Self::Box(_) => "box",
+            Self::Region(_) => "region",
             Self::Utility => "utility",
             Self::Softmax { .. } => "softmax",
             Self::Fixed(_) => "fixed",

@@ -87,8 +87,8 @@ fn a_slope_makes_the_response_follow_the_forecast() {
 #[test]
 fn classes_take_their_utility_less_the_cost() {
     let file = load(
-        "actions = ['a', 'b']\noutcomes = ['x', 'y', 'z']\ntruth = [[1, 0, 0], [0, 0.5, 0.5]]
-         policy.rule = 'utility'\nutility = { values = [0, 1, 4], costs = [0, 2] }",
+        "actions = ['a', 'b']\nclasses = ['x', 'y', 'z']\ntruth = [[1, 0, 0], [0, 0.5, 0.5]]
+         policy.rule = 'utility'\nutility = { value = [0, 1, 4], cost = [0, 2] }",
     )
     .unwrap();
     assert_eq!(
@@ -154,11 +154,11 @@ fn a_fault_names_its_key_its_place_and_what_is_valid() {
             "sums to 0.9, but",
         ),
         (
-            "policy = { rule = 'box', when.wait = { above = 0.5, below = 0.5 } }",
+            "policy = { rule = 'region', when.wait = { above = 0.5, below = 0.5 } }",
             "is (0.5, 0.5), but",
         ),
         (
-            "policy = { rule = 'box', when.wiat.above = 0.5 }",
+            "policy = { rule = 'region', when.wiat.above = 0.5 }",
             "did you mean \"wait\"",
         ),
         (
@@ -166,8 +166,8 @@ fn a_fault_names_its_key_its_place_and_what_is_valid() {
             "`response.slope[0]` is 0.6",
         ),
         (
-            "policy.rule = 'argmax'\nutility.costs = [0, 1]",
-            "`utility.event` is missing",
+            "policy.rule = 'argmax'\nutility.cost = [0, 1]",
+            "`utility.value` is missing",
         ),
     ];
     let whole = [
@@ -185,7 +185,7 @@ fn a_fault_names_its_key_its_place_and_what_is_valid() {
         ),
         (
             "actions = ['a']\ntruth = [[0.5, 0.5]]",
-            "unless `outcomes` names the classes",
+            "unless the model has `classes`",
         ),
         ("\"\\u001b[2J\" = 1", "`\\u{1b}[2J` is not a key"),
     ];
@@ -205,7 +205,7 @@ fn input_past_a_limit_is_refused() {
     ));
     let nested = format!("truth = {}", "[".repeat(100_000));
     assert!(matches!(load(&nested), Err(Error::Syntax { .. })));
-    let crowd = format!("actions = [{}]", "'a',".repeat(MOST_ACTIONS + 1));
+    let crowd = format!("actions = [{}]", "'a',".repeat(MAX_ACTIONS + 1));
     assert!(load(&crowd).unwrap_err().to_string().contains("1 to 1000"));
     let unknown = ModelFile::load(&Source::File("pathology-3".into()));
     assert!(unknown.unwrap_err().to_string().contains("\"pathology-1\""));

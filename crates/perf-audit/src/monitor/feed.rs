@@ -1,7 +1,7 @@
 //! The rows of a log, given to the monitor.
 
 use foldhash::HashMap;
-use perf_scoring::monitor::Row;
+use perf_scoring::monitor::Observation;
 
 use super::fingerprint::Fingerprint;
 use super::state::State;
@@ -81,7 +81,7 @@ impl Feeder<'_> {
         for index in 0..rows.len() {
             let place = || rows.place(index);
             let (action, group) = (actions[index] as usize, groups[index] as usize);
-            let row = Row {
+            let row = Observation {
                 action: self.actions.get(
                     action,
                     || &names.actions[action..=action],

@@ -95,7 +95,7 @@ impl<'a> Policy<'a> {
             |option, value: f64| fit::Error::unless(value.is_finite(), option, value, "finite");
         finite("--value", options.value.unwrap_or(0.0))?;
         let mut costs = vec![0.0; actions.len()];
-        for (name, cost) in &options.costs {
+        for (name, cost) in &options.cost {
             finite("--cost", *cost)?;
             costs[find("--cost", name, actions)?] = *cost;
         }
@@ -106,7 +106,7 @@ impl<'a> Policy<'a> {
                 "--value",
             ),
             (
-                !options.costs.is_empty() && options.value.is_none(),
+                !options.cost.is_empty() && options.value.is_none(),
                 "--cost",
                 "--value",
             ),

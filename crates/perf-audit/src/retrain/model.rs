@@ -43,7 +43,7 @@ pub fn model(file: &ModelFile, options: &ModelOptions) -> Result<Findings, Error
         "from 10 to 10000000",
     )?;
     fit::Error::first_unmet([(
-        file.outcomes().is_some() && !start.is_empty(),
+        file.classes().is_some() && !start.is_empty(),
         "--start",
         "a model with a binary outcome",
     )])?;
@@ -56,7 +56,7 @@ pub fn model(file: &ModelFile, options: &ModelOptions) -> Result<Findings, Error
             utility: file.utility(),
             marginal,
         };
-        let Some(classes) = file.outcomes().map(<[_]>::len) else {
+        let Some(classes) = file.classes().map(<[_]>::len) else {
             let first = options.retraining.first_forecast(actions, marginal)?;
             let linear = Member::new(
                 Logistic::new(slopes),
@@ -76,7 +76,7 @@ pub fn model(file: &ModelFile, options: &ModelOptions) -> Result<Findings, Error
             Member::start(Multinomial::new(classes, slopes), shape)?,
         )
     };
-    let forecast_names = match file.outcomes() {
+    let forecast_names = match file.classes() {
         None => actions.to_vec(),
         Some(classes) => actions
             .iter()

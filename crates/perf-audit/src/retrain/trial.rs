@@ -37,7 +37,7 @@ pub struct TrialOptions {
     /// [`Decision::Lowest`] and [`Decision::Threshold`].
     pub value: Option<f64>,
     /// What some actions cost. The others are free.
-    pub costs: Vec<(String, f64)>,
+    pub cost: Vec<(String, f64)>,
     /// The model to retrain, in place of the built-in logistic one.
     pub learner: Option<Arc<dyn Learner>>,
     /// Give the built-in conditional model one set of slopes for all actions.
@@ -62,7 +62,7 @@ impl Default for TrialOptions {
             decision: Decision::default(),
             explore: 0.1,
             value: None,
-            costs: Vec::new(),
+            cost: Vec::new(),
             learner: None,
             shared_slopes: false,
             ridge: 0.0,

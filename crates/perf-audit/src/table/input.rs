@@ -33,6 +33,12 @@ impl Input {
     pub fn batches(schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
         Source::Batches(schema, batches).into()
     }
+
+    /// The paths of the sources that are files.
+    pub(crate) fn paths(&self) -> Vec<String> {
+        let files = self.sources.iter().filter_map(Source::file);
+        files.map(|path| path.display().to_string()).collect()
+    }
 }
 
 impl From<Source> for Input {
@@ -61,6 +67,14 @@ impl Source {
         match path.as_ref() {
             path if path == Path::new("-") => Self::Stdin,
             path => Self::File(path.to_owned()),
+        }
+    }
+
+    /// Its path, if it is a file.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Stdin | Self::Batches(..) => None,
         }
     }
 

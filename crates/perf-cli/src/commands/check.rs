@@ -53,11 +53,11 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
     let reporter = args.output.prepare(invocation, [&args.graph], &[])?;
     let options = Options {
         forecast: args.forecast.clone(),
-        outcomes: args.outcome.clone(),
+        outcome: args.outcome.clone(),
         given: args.given.clone(),
         require: args.require.clone(),
         exclude: args.exclude.clone(),
-        costs: args.cost.clone(),
+        cost: args.cost.clone(),
     };
     let findings = check(&GraphSource::File(args.graph.clone()), &options)?;
     reporter.emit(&findings, || perf_report::check::document(&findings))?;

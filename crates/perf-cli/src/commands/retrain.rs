@@ -155,7 +155,7 @@ fn in_trial(args: &Args, columns: &OutcomeArgs, retraining: Options) -> Result<F
         decision,
         explore: args.explore.unwrap_or(TrialOptions::default().explore),
         value: utility.value,
-        costs: utility.costs,
+        cost: utility.cost,
         learner: None,
         shared_slopes: args.shared_slopes,
         ridge: args.training.ridge,

@@ -189,7 +189,7 @@ fn an_unclear_request_is_refused_with_its_cause() {
 #[test]
 fn a_model_may_have_several_classes() {
     let sandbox = Sandbox::new();
-    let model = "actions = ['a', 'b']\noutcomes = ['x', 'y', 'z']\ntruth = [[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]]\n\
+    let model = "actions = ['a', 'b']\nclasses = ['x', 'y', 'z']\ntruth = [[0.2, 0.3, 0.5], [0.6, 0.3, 0.1]]\n\
         policy = { rule = 'utility', explore = 0.2 }\nutility = { payoffs = [[0, 1, 1], [1, 1, 0]] }";
     let found = sandbox
         .write("model.toml", model)

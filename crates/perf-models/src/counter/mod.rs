@@ -16,7 +16,7 @@
 //! probability 2⁻ᵏ, and after it Y = g(F), which is at least ½ away from the forecast.
 //!
 //! ```
-//! use perf_graph::{Graph, Question};
+//! use perf_models::perf_graph::{Graph, Question};
 //! use perf_models::{Conditional, counter::CounterModel};
 //!
 //! // Staff act on the forecast, and on something private that also affects the outcome.

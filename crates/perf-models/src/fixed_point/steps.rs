@@ -35,7 +35,7 @@ pub fn steps<T: Field>(model: &Model<Bernoulli<T>>) -> Result<Option<Vec<Step<T>
     steps.sort_by(|a, b| place(a).partial_cmp(&place(b)).unwrap_or(Ordering::Equal));
 
     // Rounding must not carry a rate across the edge that it lies on.
-    let edges: Vec<T> = steps.iter().map(|s| s.forecasts.high.clone()).collect();
+    let edges: Vec<T> = steps.iter().map(|s| s.forecasts.upper.clone()).collect();
     for step in &mut steps {
         if let Some(edge) = edges.iter().find(|edge| edge.agrees_with(&step.rate)) {
             step.rate = edge.clone();
@@ -68,8 +68,10 @@ pub fn solve<T: Field>(model: &Model<Bernoulli<T>>) -> Result<Option<FixedPoints
 }
 
 fn stability<T: Field>(steps: &[Step<T>], point: &T) -> Stability {
-    let just_below = |step: &&Step<T>| step.forecasts.low < *point && *point <= step.forecasts.high;
-    let just_above = |step: &&Step<T>| step.forecasts.low <= *point && *point < step.forecasts.high;
+    let just_below =
+        |step: &&Step<T>| step.forecasts.lower < *point && *point <= step.forecasts.upper;
+    let just_above =
+        |step: &&Step<T>| step.forecasts.lower <= *point && *point < step.forecasts.upper;
     let next = |step: &&Step<T>| steps.iter().find(|to| to.forecasts.contains(&step.rate));
     // A path that has not arrived after visiting every step is in a cycle.
     let side = |start: &Step<T>| {

@@ -10,7 +10,7 @@ use crate::{Error, Field, Result};
 /// The law that draws one of several vectors, each as likely as the others unless it is given weights.
 ///
 /// ```
-/// use ndarray::array;
+/// use perf_models::ndarray::array;
 /// use perf_models::{Law, law::VectorEnsemble};
 ///
 /// let winds = VectorEnsemble::new(array![[1.0, 2.0], [3.0, 4.0]])?;

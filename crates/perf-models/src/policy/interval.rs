@@ -17,13 +17,13 @@ use crate::Field;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Interval<T = f64> {
     /// The lower end.
-    pub low: T,
+    pub lower: T,
     /// The upper end.
-    pub high: T,
+    pub upper: T,
     /// Whether the lower end is left out.
-    pub low_open: bool,
+    pub lower_open: bool,
     /// Whether the upper end is left out.
-    pub high_open: bool,
+    pub upper_open: bool,
 }
 
 impl<T: Field> Interval<T> {
@@ -34,13 +34,13 @@ impl<T: Field> Interval<T> {
             Bound::Excluded(end) => (end.clone(), true),
             Bound::Unbounded => (default, false),
         };
-        let (low, low_open) = end(range.start_bound(), T::zero());
-        let (high, high_open) = end(range.end_bound(), T::one());
+        let (lower, lower_open) = end(range.start_bound(), T::zero());
+        let (upper, upper_open) = end(range.end_bound(), T::one());
         Self {
-            low,
-            high,
-            low_open,
-            high_open,
+            lower,
+            upper,
+            lower_open,
+            upper_open,
         }
     }
 
@@ -51,43 +51,44 @@ impl<T: Field> Interval<T> {
 
     /// Whether it holds no number.
     pub fn is_empty(&self) -> bool {
-        self.low > self.high || (self.low == self.high && (self.low_open || self.high_open))
+        self.lower > self.upper
+            || (self.lower == self.upper && (self.lower_open || self.upper_open))
     }
 
     /// Whether it holds exactly one number.
     pub fn is_point(&self) -> bool {
-        self.low == self.high && !self.is_empty()
+        self.lower == self.upper && !self.is_empty()
     }
 
     /// Whether it holds this number.
     pub fn contains(&self, value: &T) -> bool {
-        (*value > self.low || (*value == self.low && !self.low_open))
-            && (*value < self.high || (*value == self.high && !self.high_open))
+        (*value > self.lower || (*value == self.lower && !self.lower_open))
+            && (*value < self.upper || (*value == self.upper && !self.upper_open))
     }
 
     /// The numbers that lie in both.
     pub fn intersection(&self, other: &Self) -> Self {
         let mut both = self.clone();
-        if other.low > both.low || (other.low == both.low && other.low_open) {
-            (both.low, both.low_open) = (other.low.clone(), other.low_open);
+        if other.lower > both.lower || (other.lower == both.lower && other.lower_open) {
+            (both.lower, both.lower_open) = (other.lower.clone(), other.lower_open);
         }
-        if other.high < both.high || (other.high == both.high && other.high_open) {
-            (both.high, both.high_open) = (other.high.clone(), other.high_open);
+        if other.upper < both.upper || (other.upper == both.upper && other.upper_open) {
+            (both.upper, both.upper_open) = (other.upper.clone(), other.upper_open);
         }
         both
     }
 
     /// The same with both ends included.
     pub fn closure(&self) -> Self {
-        Self::new(self.low.clone()..=self.high.clone())
+        Self::new(self.lower.clone()..=self.upper.clone())
     }
 
     /// The number of the closure that is nearest to `value`.
     pub fn clamp(&self, value: &T) -> T {
-        if *value < self.low {
-            self.low.clone()
-        } else if *value > self.high {
-            self.high.clone()
+        if *value < self.lower {
+            self.lower.clone()
+        } else if *value > self.upper {
+            self.upper.clone()
         } else {
             value.clone()
         }
@@ -95,18 +96,18 @@ impl<T: Field> Interval<T> {
 
     /// The number halfway between the ends.
     pub fn middle(&self) -> T {
-        (self.low.clone() + self.high.clone()) / T::integer(2)
+        (self.lower.clone() + self.upper.clone()) / T::integer(2)
     }
 
     /// The probabilities below it, and those above it.
     pub(super) fn outside(&self) -> [Self; 2] {
         let below = Self {
-            high_open: !self.low_open,
-            ..Self::new(..=self.low.clone())
+            upper_open: !self.lower_open,
+            ..Self::new(..=self.lower.clone())
         };
         let above = Self {
-            low_open: !self.high_open,
-            ..Self::new(self.high.clone()..)
+            lower_open: !self.upper_open,
+            ..Self::new(self.upper.clone()..)
         };
         [below, above]
     }
@@ -115,10 +116,10 @@ impl<T: Field> Interval<T> {
 impl<T: Field> fmt::Display for Interval<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_point() {
-            return write!(formatter, "{}", self.low);
+            return write!(formatter, "{}", self.lower);
         }
-        let open = if self.low_open { '(' } else { '[' };
-        let close = if self.high_open { ')' } else { ']' };
-        write!(formatter, "{open}{}, {}{close}", self.low, self.high)
+        let open = if self.lower_open { '(' } else { '[' };
+        let close = if self.upper_open { ')' } else { ']' };
+        write!(formatter, "{open}{}, {}{close}", self.lower, self.upper)
     }
 }

@@ -180,7 +180,7 @@ impl<T: Field> Lead<T> {
             pins[self.leader] = Some(choice);
             self.extent(&pins)
         })?;
-        let level = self.lines[self.leader].at(&extent[self.leader].low);
+        let level = self.lines[self.leader].at(&extent[self.leader].lower);
         let pick = |(action, pin): (usize, Option<T>)| {
             pin.unwrap_or_else(|| {
                 if self.beats(&level, action, &self.lines[action].at(&preferred[action])) {
@@ -230,12 +230,12 @@ impl<T: Field> Lead<T> {
         let open = open && self.order(&line.at(&edge), level).is_eq();
         if end.is_zero() {
             Interval {
-                high_open: open,
+                upper_open: open,
                 ..Interval::new(..=edge)
             }
         } else {
             Interval {
-                low_open: open,
+                lower_open: open,
                 ..Interval::new(edge..)
             }
         }

@@ -36,7 +36,7 @@ impl Logistic {
     }
 
     /// Watches the forecast for this action.
-    pub fn on_action(self, watched: usize) -> Self {
+    pub fn watch(self, watched: usize) -> Self {
         Self { watched, ..self }
     }
 }

@@ -30,7 +30,7 @@ impl<T: Field> Region<T> {
     /// Narrows the box to forecasts whose probability for `action` lies in `range`.
     pub fn with(mut self, action: usize, range: impl RangeBounds<T>) -> Result<Self> {
         let side = Interval::new(range);
-        for end in [&side.low, &side.high] {
+        for end in [&side.lower, &side.upper] {
             (end.check_probability("the bound")).map_err(|error| error.at("action", action))?;
         }
         self.sides.push((action, side));

@@ -28,7 +28,7 @@ impl<T: Field> Threshold<T> {
     }
 
     /// Watches the forecast for this action.
-    pub fn on_action(self, watched: usize) -> Self {
+    pub fn watch(self, watched: usize) -> Self {
         Self { watched, ..self }
     }
 }
@@ -41,7 +41,7 @@ impl<T: Field, F: Forecast<Law = Bernoulli<T>>> Policy<F> for Threshold<T> {
 
     fn pieces(&self, branches: usize) -> Option<Vec<Piece<T>>> {
         let above = Interval {
-            low_open: true,
+            lower_open: true,
             ..Interval::new(self.level.clone()..)
         };
         box_pieces(&[(self.watched, above)], branches)

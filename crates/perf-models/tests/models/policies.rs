@@ -42,7 +42,7 @@ fn a_closure_is_a_utility_for_any_law() {
 fn soft_policies_neither_overflow_nor_reach_zero() {
     let cold = Softmax::new(Payoffs::event(1e6, [0.0, 0.0]).unwrap(), 1e-6).unwrap();
     assert_eq!(weights(&cold, [0.2, 0.9]), [f64::MIN_POSITIVE, 1.0]);
-    let sharp = Logistic::new(0.5, 1e-9).unwrap().on_action(1);
+    let sharp = Logistic::new(0.5, 1e-9).unwrap().watch(1);
     assert_eq!(weights(&sharp, [0.9, 0.1]), [1.0, f64::MIN_POSITIVE]);
 }
 
@@ -69,7 +69,7 @@ fn bad_settings_are_refused() {
         ));
     }
     assert!(matches!(Fixed::new([0.5, 0.4]), Err(Error::Total { .. })));
-    let watching_nothing = Threshold::new(0.5).unwrap().on_action(2);
+    let watching_nothing = Threshold::new(0.5).unwrap().watch(2);
     let forecast = Conditional::bernoulli([0.5, 0.5]).unwrap();
     assert!(matches!(
         watching_nothing.weights(&forecast),
@@ -90,9 +90,7 @@ fn pieces_and_reach_agree_with_the_weights_on_a_grid() {
         let region = Region::new().with(0, quarter(a)..quarter(b)).unwrap();
         policies.push(Box::new(region.with(1, ..=quarter(a)).unwrap()));
         policies.push(Box::new(
-            Threshold::new(quarter(a))
-                .unwrap()
-                .on_action(b as usize % 2),
+            Threshold::new(quarter(a)).unwrap().watch(b as usize % 2),
         ));
         let rows = vec![vec![quarter(a), quarter(b)], vec![quarter(3), quarter(1)]];
         policies.push(Box::new(MaxUtility(Payoffs::new(rows).unwrap())));

@@ -13,7 +13,7 @@ use crate::{Document, Table, Tone};
 use words::{branch, forecast, number, optional};
 
 /// The most actions, or sets of optima, that the terminal lists.
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
 /// The findings as a document.
 pub fn document(findings: &Findings) -> Document {
@@ -148,7 +148,7 @@ fn correct_forecasts(document: &mut Document, found: &FixedPoints) {
     } else {
         "A scan finds that it comes true at"
     };
-    let detail = format!("{opening} {}.", in_words(points, "and", MOST_LISTED));
+    let detail = format!("{opening} {}.", in_words(points, "and", MAX_LISTED));
     document.verdict(Tone::Pass, question, "Yes", detail);
 }
 
@@ -286,7 +286,7 @@ fn best_response(document: &mut Document, findings: &Findings, response: &Respon
         table = table
             .right("Taken if honest")
             .right("Taken")
-            .terminal_rows(MOST_LISTED);
+            .terminal_rows(MAX_LISTED);
         for (index, action) in findings.actions.iter().enumerate() {
             table.row([
                 action.clone(),
@@ -306,8 +306,8 @@ fn best_response(document: &mut Document, findings: &Findings, response: &Respon
         .optima
         .iter()
         .map(|set| words::optima(set, &findings.actions));
-    let more = response.optima.len().saturating_sub(MOST_LISTED) as u64;
+    let more = response.optima.len().saturating_sub(MAX_LISTED) as u64;
     let more = (more > 0).then(|| format!("and {} (see --json)", plural(more, "more set")));
     document.paragraph("The optima are exactly these forecasts:");
-    document.list(sets.take(MOST_LISTED).chain(more));
+    document.list(sets.take(MAX_LISTED).chain(more));
 }

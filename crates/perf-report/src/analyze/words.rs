@@ -2,7 +2,7 @@
 
 use perf_audit::analyze::{Answer, Forecast, Method, Objective, Optima, Property, Range, Response};
 
-use super::MOST_LISTED;
+use super::MAX_LISTED;
 use crate::Tone;
 use crate::format::{compact, in_words};
 
@@ -31,10 +31,10 @@ pub(super) fn branch(stated: &Forecast, action: usize) -> String {
 
 fn tuple(items: impl ExactSizeIterator<Item = String>) -> String {
     let count = items.len();
-    let shown: Vec<String> = items.take(MOST_LISTED).collect();
+    let shown: Vec<String> = items.take(MAX_LISTED).collect();
     match count {
         1 => shown.concat(),
-        ..=MOST_LISTED => format!("({})", shown.join(", ")),
+        ..=MAX_LISTED => format!("({})", shown.join(", ")),
         _ => format!("({}, …)", shown.join(", ")),
     }
 }
@@ -58,7 +58,7 @@ pub(super) fn optima(set: &Optima, actions: &[String]) -> String {
         .iter()
         .zip(actions)
         .map(|(range, action)| side(range, action));
-    let sides = in_words(sides, "and", MOST_LISTED);
+    let sides = in_words(sides, "and", MAX_LISTED);
     match &set.ranked_first {
         Some(action) => format!("{sides}, with {action} ranked first"),
         None => sides,
@@ -66,16 +66,20 @@ pub(super) fn optima(set: &Optima, actions: &[String]) -> String {
 }
 
 fn side(range: &Range, action: &str) -> String {
-    let (low, high) = (number(range.low), number(range.high));
-    let [above, below] = [range.low_open, range.high_open].map(|open| if open { '<' } else { '≤' });
+    let (lower, upper) = (number(range.lower), number(range.upper));
+    let [above, below] =
+        [range.lower_open, range.upper_open].map(|open| if open { '<' } else { '≤' });
     match (
-        range.low > 0.0 || range.low_open,
-        range.high < 1.0 || range.high_open,
+        range.lower > 0.0 || range.lower_open,
+        range.upper < 1.0 || range.upper_open,
     ) {
-        _ if range.low == range.high => format!("{action} = {low}"),
-        (true, true) => format!("{low} {above} {action} {below} {high}"),
-        (true, false) => format!("{action} {} {low}", if range.low_open { '>' } else { '≥' }),
-        (false, true) => format!("{action} {below} {high}"),
+        _ if range.lower == range.upper => format!("{action} = {lower}"),
+        (true, true) => format!("{lower} {above} {action} {below} {upper}"),
+        (true, false) => format!(
+            "{action} {} {lower}",
+            if range.lower_open { '>' } else { '≥' }
+        ),
+        (false, true) => format!("{action} {below} {upper}"),
         (false, false) => format!("anything for {action}"),
     }
 }

@@ -9,17 +9,14 @@ use perf_audit::audit::{Findings, Status, Verdict};
 
 pub(crate) use units::Units;
 
-use crate::format::{in_words, percent, plural, significant, thousands};
+use crate::format::{file_name, in_words, percent, plural, significant, thousands};
 use crate::{Document, Tone, decisions};
 
 /// The whole report. The terminal gets one screen of it.
 pub fn document(findings: &Findings) -> Document {
     let units = Units(findings.kind);
     let sources = in_words(
-        findings
-            .sources
-            .iter()
-            .map(|path| crate::fit::file_name(path)),
+        findings.sources.iter().map(|path| file_name(path)),
         "and",
         2,
     );

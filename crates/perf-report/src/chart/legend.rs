@@ -7,7 +7,7 @@ use super::{Colour, Marker};
 
 const SWATCH_WIDTH: f64 = 18.0;
 const ROW_HEIGHT: f64 = LINE + 3.0;
-const MOST_ENTRIES: usize = 12;
+const MAX_ENTRIES: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(super) enum Swatch {
@@ -29,7 +29,7 @@ impl Legend {
     /// Adds an entry, unless its label is empty or already there.
     pub fn add(&mut self, label: &str, swatch: Swatch, colour: Colour) {
         let label = match self.entries.len() {
-            ..MOST_ENTRIES => fitted(label, WIDTH - 2.0 * SWATCH_WIDTH),
+            ..MAX_ENTRIES => fitted(label, WIDTH - 2.0 * SWATCH_WIDTH),
             _ => "and others".into(),
         };
         if label.is_empty() || self.entries.iter().any(|entry| entry.1 == label) {

@@ -13,7 +13,7 @@ use crate::format::{thousands, visible};
 
 const ROW_HEIGHT: f64 = 32.0;
 const WIDEST_LABEL: f64 = 160.0;
-const MOST_ROWS: usize = 40;
+const MAX_ROWS: usize = 40;
 
 /// Horizontal bars, stacked bars, or dots with intervals, from the top down.
 ///
@@ -131,7 +131,7 @@ impl Rows {
 
 impl Chart for Rows {
     fn to_svg(&self) -> String {
-        let (rows, others) = self.rows.split_at(self.rows.len().min(MOST_ROWS));
+        let (rows, others) = self.rows.split_at(self.rows.len().min(MAX_ROWS));
         let mut labels: Vec<Vec<String>> = rows.iter().map(|row| label_lines(&row.0)).collect();
         if !others.is_empty() {
             labels.push(vec![format!("and {} more", thousands(others.len() as u64))]);

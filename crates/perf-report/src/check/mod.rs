@@ -3,23 +3,17 @@
 mod drawing;
 mod layout;
 
-use std::path::Path;
-
 use perf_audit::check::{Findings, GraphSize, Picture, PictureNode, Scope};
 
-use crate::format::{compact, in_words, plural, thousands};
+use crate::format::{compact, file_name, in_words, plural, thousands};
 use crate::{Document, Table, Tone};
 
 /// How many names a sentence or a table cell lists.
-const MOST_NAMES: usize = 12;
+const MAX_NAMES: usize = 12;
 
 /// The report on a forecast in a causal graph. Its page also draws the graph.
 pub fn document(findings: &Findings) -> Document {
-    let file = findings
-        .file
-        .as_ref()
-        .and_then(|file| Path::new(file).file_name());
-    let name = file.map_or("a causal graph".into(), |name| name.to_string_lossy());
+    let name = findings.file.as_deref().map_or("a causal graph", file_name);
     let mut report = Document::new(format!("Check of {name}"));
     report.subtitle(size(&findings.graph));
     verdict(&mut report, findings);
@@ -47,17 +41,17 @@ fn size(graph: &GraphSize) -> String {
 }
 
 fn all_of(names: &[String]) -> String {
-    in_words(names, "and", MOST_NAMES)
+    in_words(names, "and", MAX_NAMES)
 }
 
 fn verdict(report: &mut Document, findings: &Findings) {
     let Findings {
         forecast,
-        outcomes,
+        outcome,
         given,
         ..
     } = findings;
-    let mut target = all_of(outcomes);
+    let mut target = all_of(outcome);
     if !given.is_empty() {
         target += &format!(" given {}", all_of(given));
     }

@@ -1,13 +1,11 @@
 //! The report of `performative fit`.
 
-use std::path::Path;
-
 use perf_audit::fit::{Findings, Loss, Model, Predictions, Slopes, Stop};
 use perf_audit::log::{Accounting, Kind};
 
 use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Rows};
-use crate::format::{compact, fixed, in_words, percent, plural, significant, thousands};
+use crate::format::{compact, file_name, fixed, in_words, percent, plural, significant, thousands};
 use crate::{Document, Table, Tone};
 
 /// With more actions than this, coefficients run down the page.
@@ -107,13 +105,6 @@ fn family(model: &Model) -> String {
         String::new()
     };
     format!("{family} model of {} {slopes}{ridge}", model.outcome)
-}
-
-pub(crate) fn file_name(path: &str) -> &str {
-    Path::new(path)
-        .file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or(path)
 }
 
 pub(crate) fn rows_used(rows: &Accounting) -> String {

@@ -4,8 +4,8 @@ use perf_audit::retrain::{Ending, Findings, History, Loop, Round};
 
 use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Plot, Series};
-use crate::fit::{file_name, rows_used};
-use crate::format::{compact, in_words, percent, plural, significant, thousands};
+use crate::fit::rows_used;
+use crate::format::{compact, file_name, in_words, percent, plural, significant, thousands};
 use crate::{Document, Table, Tone};
 
 /// A plot or a cell shows at most so many actions.

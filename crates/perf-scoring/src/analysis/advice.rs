@@ -4,21 +4,21 @@ use num_traits::{Signed, Zero};
 use perf_models::law::Finite;
 use perf_models::{Conditional, Utility};
 
-use super::{Analyser, Property, exact, exceeds, greatest};
+use super::{Analyzer, Property, exact, exceeds, greatest};
 use crate::objective::Classical;
 use crate::rule::Bounded;
 use crate::{Objective, Result};
 
-/// The most exploration that [`Analyser::least_exploration`] will suggest. At 1 the forecast is
+/// The most exploration that [`Analyzer::least_exploration`] will suggest. At 1 the forecast is
 /// ignored, which makes any proper rule safe and the forecast useless.
-pub const MOST_EXPLORATION: f64 = 0.99;
+pub const MAX_EXPLORATION: f64 = 0.99;
 
 /// How far the best action's expected utility lies above the runner-up's, if there are two.
 ///
 /// Theorem 4 promises that any Δ below this is safe, under a policy that maximises the utility.
 ///
 /// ```
-/// use perf_models::{Conditional, Payoffs};
+/// use perf_scoring::perf_models::{Conditional, Payoffs};
 /// use perf_scoring::analysis::advice::utility_gap;
 ///
 /// let truth = Conditional::bernoulli([0.5, 0.25, 0.75])?;
@@ -55,19 +55,19 @@ pub enum SafeDelta<T = f64> {
     Never,
 }
 
-impl<L: Finite> Analyser<'_, L> {
+impl<L: Finite> Analyzer<'_, L> {
     /// The largest safe Δ in this model, which can be far above the [`utility_gap`].
     ///
     /// It is `None` without a [utility](Self::utility), or where only a search will do.
     ///
     /// ```
-    /// use perf_models::examples;
-    /// use perf_scoring::analysis::{Analyser, advice::SafeDelta};
+    /// use perf_scoring::perf_models::examples;
+    /// use perf_scoring::analysis::{Analyzer, advice::SafeDelta};
     /// use perf_scoring::rule::Brier;
     ///
     /// // The worse action loses ¼ of utility, and gains 1/16 of score.
     /// let (model, utility) = examples::decision()?;
-    /// let safe = Analyser::new(&model)?.utility(&utility).safe_delta(Brier)?;
+    /// let safe = Analyzer::new(&model)?.utility(&utility).safe_delta(Brier)?;
     /// assert_eq!(safe, Some(SafeDelta::Below(4.0)));
     /// # Ok::<(), perf_scoring::Error>(())
     /// ```
@@ -102,20 +102,20 @@ impl<L: Finite> Analyser<'_, L> {
     }
 }
 
-impl<L: Finite<Real = f64>> Analyser<'_, L> {
+impl<L: Finite<Real = f64>> Analyzer<'_, L> {
     /// The least share of uniform actions, on top of the model's own policy, at which no report
-    /// beats honesty under this classical score. It is `None` when [`MOST_EXPLORATION`] is not enough.
+    /// beats honesty under this classical score. It is `None` when [`MAX_EXPLORATION`] is not enough.
     ///
     /// Each report's gain is a line in the share, so the best gain is convex, and every larger
     /// share is safe too. This is Newton's method on it, to about nine digits. Where the analysis
     /// is a search, the true share may be larger.
     ///
     /// ```
-    /// use perf_models::examples;
-    /// use perf_scoring::{analysis::Analyser, objective::Classical, rule::Brier};
+    /// use perf_scoring::perf_models::examples;
+    /// use perf_scoring::{analysis::Analyzer, objective::Classical, rule::Brier};
     ///
     /// let model = examples::pathology_1()?;
-    /// let share = Analyser::new(&model)?.least_exploration(&Classical(Brier))?;
+    /// let share = Analyzer::new(&model)?.least_exploration(&Classical(Brier))?;
     /// assert!(share.is_some_and(|share| (share - (3.0 - 5.0_f64.sqrt())).abs() < 1e-8));
     /// # Ok::<(), perf_scoring::Error>(())
     /// ```
@@ -128,8 +128,8 @@ impl<L: Finite<Real = f64>> Analyser<'_, L> {
         let mut share = 0.0;
         for _ in 0..100 {
             let model = self.model.exploring(share)?;
-            let analyser = Analyser::with_truth(&model, self.truth.clone())?.seed(self.seed);
-            let analysis = analyser.analyse(score)?;
+            let analyzer = Analyzer::with_truth(&model, self.truth.clone())?.seed(self.seed);
+            let analysis = analyzer.analyze(score)?;
             if !analysis.fails(Property::Proper) {
                 return Ok(Some(share));
             }
@@ -140,7 +140,7 @@ impl<L: Finite<Real = f64>> Analyser<'_, L> {
             }
             // The least step carries the last round over the root.
             share += ((1.0 - share) * gain / (gain + loss_at_one)).max(1e-9);
-            if share > MOST_EXPLORATION {
+            if share > MAX_EXPLORATION {
                 break;
             }
         }

@@ -9,7 +9,7 @@ use perf_models::law::Finite;
 use perf_models::policy::{Interval, Piece};
 use perf_models::{Conditional, Error as Input, Field, Joint};
 
-use super::{Analyser, Analysis, Method, Optima, Property, Report, Scope, Verdict};
+use super::{Analysis, Analyzer, Method, Optima, Property, Report, Scope, Verdict};
 use super::{exceeds, greatest};
 use crate::{Error, Objective, Result};
 
@@ -30,30 +30,30 @@ pub(super) struct Peak<T> {
 }
 
 pub(super) fn solve<L: Finite>(
-    analyser: &Analyser<L>,
+    analyzer: &Analyzer<L>,
     objective: &dyn Objective<L>,
 ) -> Result<Option<Analysis<L>>> {
-    let Some(peaks) = peaks(analyser, objective)? else {
+    let Some(peaks) = peaks(analyzer, objective)? else {
         return Ok(None);
     };
     let solver = Solver {
-        analyser,
+        analyzer,
         objective,
-        truth: probabilities(&analyser.truth),
-        honest: analyser.evaluate(objective, analyser.truth.clone())?,
+        truth: probabilities(&analyzer.truth),
+        honest: analyzer.evaluate(objective, analyzer.truth.clone())?,
     };
     solver.analysis(&peaks).map(Some)
 }
 
 /// The peak of each piece that is not empty, if the problem has the structure for it.
 pub(super) fn peaks<L: Finite>(
-    analyser: &Analyser<L>,
+    analyzer: &Analyzer<L>,
     objective: &dyn Objective<L>,
 ) -> Result<Option<Vec<Peak<L::Real>>>> {
-    let laws = analyser.truth.laws();
+    let laws = analyzer.truth.laws();
     let binary = laws.iter().all(|law| law.masses().len() == 2);
-    let response = analyser.model.truth().filter(|_| binary);
-    let pieces = response.and_then(|_| analyser.model.policy().pieces(laws.len()));
+    let response = analyzer.model.truth().filter(|_| binary);
+    let pieces = response.and_then(|_| analyzer.model.policy().pieces(laws.len()));
     let (Some(response), Some(pieces)) = (response, pieces) else {
         return Ok(None);
     };
@@ -86,7 +86,7 @@ pub(super) fn peaks<L: Finite>(
             scale = scale + objective.value(certain, &joint(certain)?)?.abs();
         }
         peaks.push(Peak {
-            utility: analyser.utility_in(&actual)?,
+            utility: analyzer.utility_in(&actual)?,
             value: base - penalty,
             piece,
             pins,
@@ -97,7 +97,7 @@ pub(super) fn peaks<L: Finite>(
 }
 
 struct Solver<'a, L: Finite> {
-    analyser: &'a Analyser<'a, L>,
+    analyzer: &'a Analyzer<'a, L>,
     objective: &'a dyn Objective<L>,
     truth: Vec<L::Real>,
     honest: Report<L>,
@@ -194,7 +194,7 @@ impl<T: Field, L: Finite<Real = T>> Solver<'_, L> {
     ) -> Option<Result<Report<L>>> {
         self.in_scope(peak, scope).find_map(|action| {
             let range = &ranges[action];
-            let quarter = (range.low.clone() + range.middle()) / T::integer(2);
+            let quarter = (range.lower.clone() + range.middle()) / T::integer(2);
             let mut choices = [range.middle(), quarter].into_iter();
             let mut pins = peak.pins.clone();
             pins[action] = Some(choices.find(|f| !f.agrees_with(&self.truth[action]))?);
@@ -208,12 +208,12 @@ impl<T: Field, L: Finite<Real = T>> Solver<'_, L> {
 
     fn in_scope(&self, peak: &Peak<T>, scope: Scope) -> impl Iterator<Item = usize> {
         let weights = &peak.piece.weights;
-        (0..weights.len()).filter(move |&a| self.analyser.covers(scope, a, &weights[a]))
+        (0..weights.len()).filter(move |&a| self.analyzer.covers(scope, a, &weights[a]))
     }
 
     fn incentives(&self, peaks: &[Peak<T>], contenders: &[&Peak<T>]) -> Result<Option<Verdict<L>>> {
         let most = greatest(peaks.iter().flat_map(|peak| &peak.utility), |&most| most);
-        let (Some(utility), Some(most)) = (self.analyser.utility, most) else {
+        let (Some(utility), Some(most)) = (self.analyzer.utility, most) else {
             return Ok(None);
         };
         let scale = utility.scale(self.truth.len()) + most.abs();
@@ -262,7 +262,7 @@ impl<T: Field, L: Finite<Real = T>> Solver<'_, L> {
 
     /// The report at a point, if the model itself agrees that it lies on the piece.
     fn on_piece(&self, peak: &Peak<T>, point: &[T]) -> Result<Option<Report<L>>> {
-        let report = self.analyser.evaluate(self.objective, forecast(point)?)?;
+        let report = self.analyzer.evaluate(self.objective, forecast(point)?)?;
         let agrees =
             (report.weights.iter().zip(&peak.piece.weights)).all(|(a, b)| a.agrees_with(b));
         Ok(agrees.then_some(report))

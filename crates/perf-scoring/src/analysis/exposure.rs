@@ -5,16 +5,16 @@ use perf_models::{Conditional, Joint, SeededRng, seeded};
 use rand::Rng;
 use rand_distr::Binomial;
 
-use super::Analyser;
+use super::Analyzer;
 use crate::Result;
 use crate::estimate::ActionCells;
 
 /// How often a cut-off may err, either way.
 const ERROR_RATE: f64 = 0.05;
 
-const MOST_ROWS: f64 = 1e15;
+const MAX_ROWS: f64 = 1e15;
 
-impl<L: Finite<Real = f64>> Analyser<'_, L> {
+impl<L: Finite<Real = f64>> Analyzer<'_, L> {
     /// The rows at which some cut-off on the [estimated Brier divergence](ActionCells) passes 95%
     /// of honest logs, and catches 95% of those made under `lie`.
     ///
@@ -23,15 +23,15 @@ impl<L: Finite<Real = f64>> Analyser<'_, L> {
     /// as for a lie that is right about every action that it leads to.
     ///
     /// ```
-    /// use perf_models::{Conditional, examples};
-    /// use perf_scoring::analysis::Analyser;
+    /// use perf_scoring::perf_models::{Conditional, examples};
+    /// use perf_scoring::analysis::Analyzer;
     ///
     /// let model = examples::pathology_2()?;
-    /// let rows = Analyser::new(&model)?.rows_to_expose(&Conditional::bernoulli([0.4, 0.4])?)?;
+    /// let rows = Analyzer::new(&model)?.rows_to_expose(&Conditional::bernoulli([0.4, 0.4])?)?;
     /// assert!(rows.is_some_and(|rows| (110..=150).contains(&rows)));
     ///
     /// let model = examples::pathology_1()?;
-    /// let rows = Analyser::new(&model)?.rows_to_expose(&Conditional::bernoulli([0.2, 0.25])?)?;
+    /// let rows = Analyzer::new(&model)?.rows_to_expose(&Conditional::bernoulli([0.2, 0.25])?)?;
     /// assert_eq!(rows, None);
     /// # Ok::<(), perf_scoring::Error>(())
     /// ```
@@ -51,7 +51,7 @@ impl<L: Finite<Real = f64>> Analyser<'_, L> {
         let (mut short, mut long) = (1.0, 8.0);
         while !enough(long)? {
             (short, long) = (long, long * 8.0);
-            if short > MOST_ROWS {
+            if short > MAX_ROWS {
                 return Ok(None);
             }
         }

@@ -1,11 +1,11 @@
 //! One forecast whatever the action: which are correct, and which does a rule pay most for?
 //!
 //! ```
-//! use perf_models::examples;
+//! use perf_scoring::perf_models::examples;
 //! use perf_scoring::{analysis::marginal, rule::Brier};
 //!
 //! // No forecast is correct. The best is ½, which says nothing at all.
-//! let analysis = marginal::analyse(&examples::self_defeating()?, &Brier)?;
+//! let analysis = marginal::analyze(&examples::self_defeating()?, &Brier)?;
 //! assert!(analysis.fixed_points.points.is_empty());
 //! assert_eq!((analysis.best_forecast, analysis.best_value), (0.5, -0.25));
 //! assert_eq!(analysis.proper, Some(false));
@@ -72,7 +72,7 @@ pub fn evaluate<T: Field>(
 }
 
 /// By [`solve`] where it applies, and else by [`search`].
-pub fn analyse(model: &Model<Bernoulli>, rule: &dyn Rule<Bernoulli>) -> Result<Analysis> {
+pub fn analyze(model: &Model<Bernoulli>, rule: &dyn Rule<Bernoulli>) -> Result<Analysis> {
     solve(model, rule)?.map_or_else(|| search(model, rule), Ok)
 }
 
@@ -177,7 +177,7 @@ pub fn search(model: &Model<Bernoulli>, rule: &dyn Rule<Bernoulli>) -> Result<An
 }
 
 const NO_FORECAST: Error = Error::Assumption {
-    method: "the analyser",
+    method: "the analyzer",
     needs: "a policy and a rule that give some forecast a score",
 };
 

@@ -1,11 +1,11 @@
 //! Will this score make a forecaster lie, and which lie wins?
 //!
-//! An [`Analyser`] finds the best response to any [`Objective`] in a model, and gives a
+//! An [`Analyzer`] finds the best response to any [`Objective`] in a model, and gives a
 //! [`Verdict`] on each [`Property`]. A rule or a policy of your own needs only its formula:
 //!
 //! ```
-//! use perf_models::{Conditional, Model, law::Bernoulli};
-//! use perf_scoring::analysis::{Analyser, Method, Property};
+//! use perf_scoring::perf_models::{Conditional, Model, law::Bernoulli};
+//! use perf_scoring::analysis::{Analyzer, Method, Property};
 //! use perf_scoring::objective::{Classical, Divergence};
 //! use perf_scoring::{Result, Rule};
 //!
@@ -23,13 +23,13 @@
 //!     if f[0] - f[1] > 0.1 { vec![0.0, 1.0] } else { vec![1.0, 0.0] }
 //! };
 //! let model = Model::new(treat_if_it_helps, Conditional::bernoulli([0.5, 0.25])?);
-//! let analyser = Analyser::new(&model)?;
+//! let analyzer = Analyzer::new(&model)?;
 //!
 //! // The rule is proper, yet it pays for having the treatment withheld: 0.5³ against 0.25³.
-//! let paid = analyser.analyse(&Classical(Cubic))?;
+//! let paid = analyzer.analyze(&Classical(Cubic))?;
 //! assert_eq!((paid.method, paid.best.action()), (Method::Search, 0));
 //! assert!((paid.gain() - (0.125 - 0.015625)).abs() < 1e-9);
-//! assert!(!analyser.analyse(&Divergence(Cubic))?.fails(Property::Proper));
+//! assert!(!analyzer.analyze(&Divergence(Cubic))?.fails(Property::Proper));
 //! # Ok::<(), perf_scoring::Error>(())
 //! ```
 //!
@@ -38,8 +38,8 @@
 //! The answer is exact when the outcome is binary, the model is forecast-invariant, the policy
 //! lists its [pieces](perf_models::Policy::pieces) and the objective gives its
 //! [curvature](Objective::curvature). Each piece is then a projection onto a convex set, which
-//! [`Analyser::solve`] works out in any [`Field`]. Anything else goes to a seeded
-//! [search](Analyser::search), which can find an exploit but never prove that there is none.
+//! [`Analyzer::solve`] works out in any [`Field`]. Anything else goes to a seeded
+//! [search](Analyzer::search), which can find an exploit but never prove that there is none.
 //!
 //! [`marginal`] does the same for one forecast whatever the action, and [`advice`] says what to change.
 
@@ -54,12 +54,12 @@ use perf_models::law::Finite;
 use perf_models::{Conditional, Field, Joint, Model, Utility};
 
 pub use outcome::{Analysis, Method, Optima, Property, Report, Verdict};
-pub use search::MOST_SEARCHED;
+pub use search::MAX_SEARCHED;
 
 use crate::{Error, Objective, Result};
 
 /// Finds best responses in one model.
-pub struct Analyser<'a, L: Finite> {
+pub struct Analyzer<'a, L: Finite> {
     model: &'a Model<Conditional<L>>,
     truth: Conditional<L>,
     /// Whether some forecast leads to each action. Nobody can be wrong about one that none does.
@@ -68,27 +68,27 @@ pub struct Analyser<'a, L: Finite> {
     seed: u64,
 }
 
-impl<'a, L: Finite> Analyser<'a, L> {
-    /// The analyser of a forecast-invariant model.
+impl<'a, L: Finite> Analyzer<'a, L> {
+    /// The analyzer of a forecast-invariant model.
     ///
     /// # Errors
     /// When the response may depend on the forecast: see [`with_truth`](Self::with_truth).
     pub fn new(model: &'a Model<Conditional<L>>) -> Result<Self> {
         let truth = model.truth().ok_or(Error::Assumption {
-            method: "the analyser",
+            method: "the analyzer",
             needs: "a forecast-invariant model, or a correct forecast to compare with",
         })?;
         Self::with_truth(model, truth.clone())
     }
 
-    /// The analyser of any model in which `truth` is a correct forecast.
+    /// The analyzer of any model in which `truth` is a correct forecast.
     ///
     /// # Errors
     /// When it is not correct.
     pub fn with_truth(model: &'a Model<Conditional<L>>, truth: Conditional<L>) -> Result<Self> {
         if !model.correctness(&truth)?.is_correct() {
             return Err(Error::Assumption {
-                method: "the analyser",
+                method: "the analyzer",
                 needs: "a forecast that is correct in the model to compare with",
             });
         }
@@ -121,11 +121,11 @@ impl<'a, L: Finite> Analyser<'a, L> {
     /// It takes time in proportion to n² log n for n ranked actions.
     ///
     /// ```
-    /// use perf_models::{Exact, Field, examples};
-    /// use perf_scoring::{analysis::Analyser, objective::Classical, rule::Brier};
+    /// use perf_scoring::perf_models::{Exact, Field, examples};
+    /// use perf_scoring::{analysis::Analyzer, objective::Classical, rule::Brier};
     ///
     /// let model = examples::pathology_1::<Exact>()?;
-    /// let analysis = Analyser::new(&model)?.solve(&Classical(Brier))?.expect("Brier and argmax");
+    /// let analysis = Analyzer::new(&model)?.solve(&Classical(Brier))?.expect("Brier and argmax");
     /// assert_eq!(analysis.best_value, Exact::ratio(-3, 16));
     /// let ranges = &analysis.optima[0].ranges;
     /// assert_eq!([ranges[0].to_string(), ranges[1].to_string()], ["[0, 1/4)", "1/4"]);
@@ -170,10 +170,10 @@ impl<'a, L: Finite> Analyser<'a, L> {
     }
 }
 
-impl<L: Finite<Real = f64>> Analyser<'_, L> {
+impl<L: Finite<Real = f64>> Analyzer<'_, L> {
     /// The best response and the verdicts: by [`solve`](Self::solve) where it applies, and else
     /// by [`search`](Self::search).
-    pub fn analyse(&self, objective: &dyn Objective<L>) -> Result<Analysis<L>> {
+    pub fn analyze(&self, objective: &dyn Objective<L>) -> Result<Analysis<L>> {
         (self.solve(objective)?).map_or_else(|| self.search(objective), Ok)
     }
 
@@ -184,7 +184,7 @@ impl<L: Finite<Real = f64>> Analyser<'_, L> {
     /// counts against strictness when it is off by 0.02 in a probability.
     ///
     /// # Errors
-    /// When the model or the objective gives one, or a forecast has more than [`MOST_SEARCHED`]
+    /// When the model or the objective gives one, or a forecast has more than [`MAX_SEARCHED`]
     /// free probabilities.
     pub fn search(&self, objective: &dyn Objective<L>) -> Result<Analysis<L>> {
         search::search(self, objective)

@@ -29,7 +29,7 @@ pub struct Analysis<L: Law> {
 
 impl<L: Law> Analysis<L> {
     /// The verdict on a property. Incentive compatibility has none without a
-    /// [utility](super::Analyser::utility).
+    /// [utility](super::Analyzer::utility).
     pub fn verdict(&self, property: Property) -> Option<&Verdict<L>> {
         let found = self.verdicts.iter().find(|(judged, _)| *judged == property);
         found.map(|(_, verdict)| verdict)
@@ -76,7 +76,7 @@ pub struct Report<L: Law> {
     pub value: L::Real,
     /// The probability of each action.
     pub weights: Vec<L::Real>,
-    /// The expected utility, if the analyser has one.
+    /// The expected utility, if the analyzer has one.
     pub utility: Option<L::Real>,
 }
 

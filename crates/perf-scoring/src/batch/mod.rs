@@ -4,7 +4,7 @@
 //! [`Losses`], which give a mean or one loss for each row. The formulas are those of [`rule`](crate::rule).
 //!
 //! ```
-//! use ndarray::array;
+//! use perf_scoring::ndarray::array;
 //! use perf_scoring::batch::{self, Forecasts};
 //!
 //! let observed = array![1.0, 2.5, 4.0];
@@ -128,7 +128,7 @@ pub fn crps<'a>(
 /// [`FairEnergy`](crate::rule::FairEnergy) loss. For outcomes that are single numbers it is [`crps`].
 ///
 /// ```
-/// # use ndarray::array;
+/// # use perf_scoring::ndarray::array;
 /// # use perf_scoring::batch::{self, Forecasts};
 /// let members = array![[[0.0, 0.0], [3.0, 4.0]]];
 /// let forecasts = Forecasts::Ensemble { members: (&members).into(), weights: None };
@@ -153,7 +153,7 @@ pub fn energy<'a>(
 ///
 /// ```
 /// # use perf_scoring::batch::{self, Forecasts};
-/// # use ndarray::array;
+/// # use perf_scoring::ndarray::array;
 /// let members = array![[[0.0, 1.0], [0.0, 9.0]]];
 /// let forecasts = Forecasts::Ensemble { members: (&members).into(), weights: None };
 /// assert_eq!(batch::variogram(&array![[5.0, 5.0]], forecasts, 0.5)?.mean()?, 8.0);

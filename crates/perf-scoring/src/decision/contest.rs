@@ -17,12 +17,12 @@ use crate::Result;
 /// exactly 0 to their difference.
 ///
 /// ```
-/// use perf_scoring::decision::{Contest, Decision, Design};
+/// use perf_scoring::decision::{Contest, Decision, Row};
 ///
 /// let mut contest = Contest::default();
 /// for (action, utility, count) in [(0, 1.0, 300), (0, 0.0, 700), (1, 1.0, 500), (1, 0.0, 500)] {
-///     let design = Design { count, ..Design::ROW };
-///     let decision = Decision { action, utility, range: Some([0.0, 1.0]), design };
+///     let row = Row { count, ..Row::action(action) };
+///     let decision = Decision { row, utility, range: Some([0.0, 1.0]) };
 ///     contest.observe(&decision, 0.5, [&[0.1, 0.9], &[0.45, 0.4]])?;
 /// }
 /// let difference = contest.standing()?.difference.unwrap();
@@ -68,12 +68,12 @@ impl Contest {
             self.picked[side].insert(picks[side]);
             self.rules[side].pick(picks[side], average, decision, propensity)
         });
-        let design = decision.design;
-        self.difference.add(first - second, None, design);
-        self.realised.add(decision.utility, decision.range, design);
-        self.taken.insert(decision.action);
+        let row = decision.row;
+        self.difference.add(first - second, None, row);
+        self.realised.add(decision.utility, decision.range, row);
+        self.taken.insert(decision.action());
         if picks[0] != picks[1] {
-            self.disagreements = self.disagreements.saturating_add(design.count);
+            self.disagreements = self.disagreements.saturating_add(row.count);
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use ndarray::{Array1, Array2};
 use perf_math::special::gamma_tails;
 use serde::{Deserialize, Serialize};
 
-use super::design::{check_value, relabelled};
 use super::moments::Spread;
-use super::{Design, Relabel};
+use super::row::{check_value, relabelled};
+use super::{Relabel, Row};
 use crate::{Error, Result};
 
 /// The least variance of a count for the χ² law to describe it.
@@ -36,11 +36,11 @@ const LEAST_ROWS: f64 = 5.0;
 /// strata can cancel.
 ///
 /// ```
-/// use perf_scoring::decision::{Design, Invariance, Observed};
+/// use perf_scoring::decision::{Row, Invariance, Observed};
 ///
 /// let mut invariance = Invariance::default();
 /// for (version, class, count) in [(0, 1, 30), (0, 0, 20), (1, 1, 20), (1, 0, 30)] {
-///     invariance.observe([0, 0], version, Observed::Class(class), Design { count, ..Design::ROW })?;
+///     invariance.observe(Row { count, ..Row::action(0) }, version, Observed::Class(class))?;
 /// }
 /// // In one stratum, Q is Pearson's statistic times (n − 1) / n.
 /// assert!((invariance.test().unwrap().statistic - 4.0 * 0.99).abs() < 1e-12);
@@ -101,27 +101,21 @@ impl Invariance {
     /// The most versions times classes that are tested.
     pub const MAX_CONTRASTS: usize = 1_000;
 
-    /// Adds a row of the stratum `[action, group]`. Outcomes must be all classes or all real.
+    /// Adds a row to the stratum of its action and group. Outcomes must be all classes or all real.
     #[inline]
-    pub fn observe(
-        &mut self,
-        [action, group]: [u32; 2],
-        version: u32,
-        outcome: Observed,
-        design: Design,
-    ) -> Result<()> {
+    pub fn observe(&mut self, row: Row, version: u32, outcome: Observed) -> Result<()> {
         let (class, value, is_real) = match outcome {
             Observed::Class(class) => (class, 1.0, false),
             Observed::Real(value) => (0, value, true),
         };
         check_value(value, None)?;
-        design.check()?;
+        row.check()?;
         self.design.merge(Seen {
-            first: Some((is_real, design.weight)),
-            is_dependent: design.cluster.is_some(),
+            first: Some((is_real, row.weight)),
+            is_dependent: row.cluster.is_some(),
         })?;
-        let cell = self.cells.entry([action, group, version, class]);
-        cell.or_default().add(value, design.count as f64);
+        let cell = self.cells.entry([row.action, row.group, version, class]);
+        cell.or_default().add(value, row.count as f64);
         Ok(())
     }
 

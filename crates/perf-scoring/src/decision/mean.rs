@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use foldhash::fast::FixedState;
 use serde::{Deserialize, Serialize};
 
-use super::design::{check_value, relabelled};
 use super::moments::{Level, Moments};
-use super::{ALPHA, Design, Interval, Relabel};
+use super::row::{check_value, relabelled};
+use super::{ALPHA, Interval, Relabel, Row};
 use crate::Result;
 
 /// The mean Σwx / Σw of rows that may be weighted, counted and clustered.
@@ -18,10 +18,10 @@ use crate::Result;
 /// the observed one and Student's t stand in, and the interval is approximate.
 ///
 /// ```
-/// use perf_scoring::decision::{Design, Mean};
+/// use perf_scoring::decision::{Row, Mean};
 ///
 /// let mut clicks = Mean::default();
-/// clicks.observe(0.0, Some([0.0, 1.0]), Design { count: 1000, ..Design::ROW })?;
+/// clicks.observe(0.0, Some([0.0, 1.0]), Row { count: 1000, ..Row::action(0) })?;
 /// let rate = clicks.interval().unwrap();
 /// assert_eq!((rate.estimate, rate.lower), (0.0, 0.0));
 /// assert!((rate.upper - (1.0 - 0.025_f64.powf(0.001))).abs() < 3e-5);
@@ -34,13 +34,13 @@ use crate::Result;
 /// the difference of the divergences. The range is what the difference could have been.
 ///
 /// ```
-/// use perf_scoring::decision::{Design, Mean};
+/// use perf_scoring::decision::{Row, Mean};
 ///
 /// let difference = |y: f64| (0.5 - y).powi(2) - (0.25 - y).powi(2);
 /// let range = Some([difference(1.0), difference(0.0)]);
 /// let mut paired = Mean::default();
 /// for (y, count) in [(1.0, 250), (0.0, 750)] {
-///     paired.observe(difference(y), range, Design { count, ..Design::ROW })?;
+///     paired.observe(difference(y), range, Row { count, ..Row::action(0) })?;
 /// }
 /// assert_eq!(paired.interval().unwrap().estimate, 0.25 * 0.25);
 /// # Ok::<(), perf_scoring::Error>(())
@@ -61,22 +61,23 @@ pub struct Mean {
 }
 
 impl Mean {
-    /// Adds a row. `range` is the least and the greatest that its value could have been.
+    /// Adds a row. `range` is the least and the greatest that its value could have been. Its
+    /// action and group are not read.
     #[inline]
-    pub fn observe(&mut self, value: f64, range: Option<[f64; 2]>, design: Design) -> Result<()> {
+    pub fn observe(&mut self, value: f64, range: Option<[f64; 2]>, row: Row) -> Result<()> {
         check_value(value, range)?;
-        design.check()?;
-        self.add(value, range, design);
+        row.check()?;
+        self.add(value, range, row);
         Ok(())
     }
 
     #[inline]
-    pub(super) fn add(&mut self, value: f64, range: Option<[f64; 2]>, design: Design) {
+    pub(super) fn add(&mut self, value: f64, range: Option<[f64; 2]>, row: Row) {
         self.include(value, range.unwrap_or([value; 2]), range.is_none());
-        self.rows = self.rows.saturating_add(design.count);
-        let (weight, count) = (design.weight, design.count as f64);
+        self.rows = self.rows.saturating_add(row.count);
+        let (weight, count) = (row.weight, row.count as f64);
         let total = weight * (value - self.origin);
-        match design.cluster {
+        match row.cluster {
             None => self.independent.add(weight, total, count),
             Some(cluster) => {
                 self.add_to_cluster(cluster, count * weight, count * total);
@@ -119,11 +120,6 @@ impl Mean {
     /// The number of rows, summing counts.
     pub fn rows(&self) -> u64 {
         self.rows
-    }
-
-    /// Whether some row came without a range, so that the interval is approximate.
-    pub fn is_approximate(&self) -> bool {
-        self.is_unbounded
     }
 
     /// The mean and its 95% interval, unless there are no rows.

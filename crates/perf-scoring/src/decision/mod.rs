@@ -16,12 +16,12 @@
 //! A fair coin chose the action. Of those who waited 30% recovered, and of those treated 50%.
 //!
 //! ```
-//! use perf_scoring::decision::{Decision, Design, Valuation};
+//! use perf_scoring::decision::{Decision, Row, Valuation};
 //!
 //! let mut valuation = Valuation::default();
 //! for (action, utility, count) in [(0, 1.0, 300), (0, 0.0, 700), (1, 1.0, 500), (1, 0.0, 500)] {
-//!     let design = Design { count, ..Design::ROW };
-//!     let decision = Decision { action, utility, range: Some([0.0, 1.0]), design };
+//!     let row = Row { count, ..Row::action(action) };
+//!     let decision = Decision { row, utility, range: Some([0.0, 1.0]) };
 //!     valuation.observe(&decision, 0.5, None)?;
 //! }
 //! let values = valuation.values(2)?;
@@ -33,20 +33,21 @@
 //! ```
 
 mod contest;
-mod design;
 mod interval;
 mod invariance;
 mod mean;
 mod moments;
+mod row;
 mod tally;
 mod valuation;
 
+pub use crate::estimate::Row;
 pub use contest::{Contest, Standing};
-pub(crate) use design::relabelled;
-pub use design::{Decision, Design, Relabel};
 pub use interval::Interval;
 pub use invariance::{Association, Invariance, Observed, Untestable};
 pub use mean::Mean;
+pub(crate) use row::relabelled;
+pub use row::{Decision, Relabel};
 pub use tally::{Method, RuleValue, Support, Worth};
 pub use valuation::{Valuation, Values};
 

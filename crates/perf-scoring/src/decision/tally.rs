@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::mean::Centred;
 use super::moments::{Level, Spread};
-use super::{ALPHA, Decision, Design, Interval, Mean, Relabel};
+use super::{ALPHA, Decision, Interval, Mean, Relabel, Row};
 use crate::Result;
 
 /// A rule is not valued when its mean importance weight is surely this far from 1.
-const MOST_UNACCOUNTED: f64 = 0.1;
+const MAX_UNACCOUNTED: f64 = 0.1;
 
 /// The chance of doubting some rule's importance weights when all are sound.
 const FALSE_DOUBT: f64 = 0.01;
@@ -79,30 +79,26 @@ impl Tally {
     /// Adds a row on which the log followed the rule.
     #[inline]
     pub fn follow(&mut self, decision: &Decision, propensity: f64) {
-        let design = decision.design;
-        let weight = design.weight / propensity;
-        (self.followed).add(
-            decision.utility,
-            decision.range,
-            Design { weight, ..design },
-        );
-        if design.cluster.is_none() {
-            let product = design.count as f64 * design.weight * weight;
+        let row = decision.row;
+        let weight = row.weight / propensity;
+        (self.followed).add(decision.utility, decision.range, Row { weight, ..row });
+        if row.cluster.is_none() {
+            let product = row.count as f64 * row.weight * weight;
             self.shared.add(decision.utility, product);
         }
     }
 
     /// Adds any row, on which the rule picks `action`, and returns its doubly robust term.
     #[inline]
-    pub fn pick(&mut self, action: usize, forecast: f64, row: &Decision, propensity: f64) -> f64 {
+    pub fn pick(&mut self, action: usize, forecast: f64, taken: &Decision, propensity: f64) -> f64 {
         let mut term = forecast;
-        if action == row.action {
-            term += (row.utility - forecast) / propensity;
-            self.follow(row, propensity);
+        if action == taken.action() {
+            term += (taken.utility - forecast) / propensity;
+            self.follow(taken, propensity);
         }
         let [value, gain] = &mut **self.robust.get_or_insert_default();
-        value.add(term, None, row.design);
-        gain.add(term - row.utility, None, row.design);
+        value.add(term, None, taken.row);
+        gain.add(term - taken.utility, None, taken.row);
         term
     }
 
@@ -139,7 +135,7 @@ impl Tally {
         if picks_untested {
             return (rule, None);
         }
-        if weight.upper < 1.0 - MOST_UNACCOUNTED || weight.lower > 1.0 + MOST_UNACCOUNTED {
+        if weight.upper < 1.0 - MAX_UNACCOUNTED || weight.lower > 1.0 + MAX_UNACCOUNTED {
             rule.support = Support::Unsupported;
             return (rule, None);
         }

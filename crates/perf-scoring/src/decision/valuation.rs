@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use perf_models::Error;
 use serde::{Deserialize, Serialize};
 
-use super::design::{check_value, relabelled};
+use super::row::{check_value, relabelled};
 use super::tally::{Logged, Tally};
 use super::{ALPHA, Decision, Interval, Mean, Relabel, RuleValue};
 use super::{MAX_ACTIONS, MAX_CLUSTER_ACTIONS, MAX_FORECAST_ACTIONS};
@@ -19,14 +19,14 @@ use crate::Result;
 /// [`Method`](super::Method).
 ///
 /// ```
-/// use perf_scoring::decision::{Decision, Design, Support, Valuation};
+/// use perf_scoring::decision::{Decision, Row, Support, Valuation};
 ///
 /// // The forecast prefers action 1, and overrates it. Action 2 is never taken.
 /// let forecasts = [0.3, 0.9, 0.1];
 /// let mut valuation = Valuation::default();
 /// for (action, utility, count) in [(0, 1.0, 30), (0, 0.0, 70), (1, 1.0, 50), (1, 0.0, 50)] {
-///     let design = Design { count, ..Design::ROW };
-///     let decision = Decision { action, utility, range: Some([0.0, 1.0]), design };
+///     let row = Row { count, ..Row::action(action) };
+///     let decision = Decision { row, utility, range: Some([0.0, 1.0]) };
 ///     valuation.observe(&decision, 0.5, Some(&forecasts))?;
 /// }
 /// let values = valuation.values(3)?;
@@ -70,24 +70,24 @@ impl Valuation {
         let has_forecasts = !self.picked.is_empty();
         check_alike(self.realised.rows() == 0 || has_forecasts == forecasts.is_some())?;
         if let Some(forecasts) = forecasts {
-            let clusters = decision.design.cluster.map_or(0, |id| id as usize + 1);
+            let clusters = decision.row.cluster.map_or(0, |id| id as usize + 1);
             let pairs = clusters.saturating_mul(forecasts.len());
             Error::unless_at_most("clusters times actions", pairs, MAX_CLUSTER_ACTIONS)?;
             let best = best_action(forecasts)?;
             self.picked.insert(best);
             (self.forecast).pick(best, forecasts[best], decision, propensity);
-            self.make_room(forecasts.len().max(decision.action + 1));
+            self.make_room(forecasts.len().max(decision.action() + 1));
             for (action, (tally, &own)) in self.always.iter_mut().zip(forecasts).enumerate() {
                 // Any stand-in that ignores the logged action keeps the estimate unbiased.
                 let forecast = if own.is_nan() { forecasts[best] } else { own };
                 tally.pick(action, forecast, decision, propensity);
             }
         }
-        if forecasts.is_none_or(|forecasts| decision.action >= forecasts.len()) {
-            self.make_room(decision.action + 1);
-            self.always[decision.action].follow(decision, propensity);
+        if forecasts.is_none_or(|forecasts| decision.action() >= forecasts.len()) {
+            self.make_room(decision.action() + 1);
+            self.always[decision.action()].follow(decision, propensity);
         }
-        (self.realised).add(decision.utility, decision.range, decision.design);
+        (self.realised).add(decision.utility, decision.range, decision.row);
         Ok(())
     }
 
@@ -140,11 +140,11 @@ impl Valuation {
 #[inline]
 pub(super) fn check_decision(decision: &Decision, propensity: f64) -> Result<()> {
     check_value(decision.utility, decision.range)?;
-    decision.design.check()?;
+    decision.row.check()?;
     // Below this, the cube of an importance weight could overflow.
     let is_valid = (1e-50..=1.0).contains(&propensity);
     Error::unless(is_valid, "the propensity", propensity, "from 1e-50 to 1")?;
-    let found = decision.action.saturating_add(1);
+    let found = decision.action().saturating_add(1);
     Ok(Error::unless_at_most(
         "actions to value",
         found,

@@ -25,7 +25,7 @@ use crate::{Result, Rule};
 /// estimator.
 ///
 /// ```
-/// use perf_models::law::Bernoulli;
+/// use perf_scoring::perf_models::law::Bernoulli;
 /// use perf_scoring::estimate::ActionCells;
 ///
 /// let mut cells = ActionCells::binary();
@@ -109,7 +109,7 @@ impl<L: Finite> ActionCells<L> {
     /// probability of each action.
     ///
     /// ```
-    /// use perf_models::law::Bernoulli;
+    /// use perf_scoring::perf_models::law::Bernoulli;
     /// use perf_scoring::estimate::ActionCells;
     ///
     /// let mut cells = ActionCells::binary();
@@ -168,7 +168,7 @@ impl<L: Finite> ActionCells<L> {
 /// (Kimpara, Frongillo and Waggoner, 2023).
 ///
 /// ```
-/// use perf_models::{Conditional, Draw};
+/// use perf_scoring::perf_models::{Conditional, Draw};
 /// use perf_scoring::estimate::log_divergence_plug_in;
 ///
 /// let log = [Draw { action: 0, outcome: true }; 3];

@@ -24,7 +24,7 @@ type Sums = [f64; 3];
 /// and the number of threads never changes the result.
 ///
 /// ```
-/// use ndarray::array;
+/// use perf_scoring::ndarray::array;
 /// use perf_scoring::estimate::brier_divergence;
 ///
 /// let outcome = array![true, true, false, true];

@@ -36,7 +36,7 @@ impl Row {
     }
 
     #[inline(always)]
-    pub(super) fn check(&self) -> Result<(), Input> {
+    pub(crate) fn check(&self) -> Result<(), Input> {
         let valid = (1e-30..=1e30).contains(&self.weight);
         Input::unless(valid, "the weight", self.weight, "from 1e-30 to 1e30")?;
         Input::unless(self.count > 0, "the count", 0.0, "at least 1")

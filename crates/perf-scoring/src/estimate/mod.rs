@@ -23,7 +23,7 @@
 //! # Worked task: is the deployed risk score right?
 //!
 //! ```
-//! use perf_models::{Conditional, examples};
+//! use perf_scoring::perf_models::{Conditional, examples};
 //! use perf_scoring::estimate::{Kind, Row, Settings, Summary, Verdict};
 //!
 //! let audit = |risks: [f64; 2]| {

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, Direction, Evidence, Row};
+use super::{Cell, Direction, Evidence, Observation};
 
 /// Those that win on events come first.
 const TILTS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, -0.1, -0.25, -0.5, -1.0];
 
 /// A bet is held at this, which only lowers the e-value, so that it never overflows.
-const MOST: f64 = 1e100;
+const MAX_WORTH: f64 = 1e100;
 
 static GROWTH: LazyLock<[f64; 8]> = LazyLock::new(|| TILTS.map(libm::exp));
 
@@ -34,7 +34,7 @@ pub(super) struct Factors([f64; 8]);
 
 impl Factors {
     #[inline]
-    pub fn of(row: Row) -> Self {
+    pub fn of(row: Observation) -> Self {
         let (growth, event) = (&*GROWTH, f64::from(row.event));
         Self(
             growth.map(|growth| {
@@ -78,26 +78,26 @@ impl Bets {
 
     /// Starts a bet on this row, settles all, and returns what that adds to the e-value.
     #[inline]
-    pub fn settle(&mut self, row: Row, factors: &Factors) -> f64 {
+    pub fn settle(&mut self, row: Observation, factors: &Factors) -> f64 {
         self.tally(row, 1);
         let stake = share(self.rows);
         self.staked += stake;
         let before = self.worth.map(|worth| worth + stake);
         self.worth = from_fn(|tilt| {
             let worth = before[tilt] * factors.0[tilt];
-            if worth < MOST { worth } else { MOST }
+            if worth < MAX_WORTH { worth } else { MAX_WORTH }
         });
         self.capital * mean(from_fn(|tilt| self.worth[tilt] - before[tilt]))
     }
 
-    pub fn settle_count(&mut self, row: Row, log_factors: &[f64; 8], count: u64) {
+    pub fn settle_count(&mut self, row: Observation, log_factors: &[f64; 8], count: u64) {
         self.tally(row, count);
         self.staked = 1.0;
         self.worth = from_fn(|tilt| self.worth[tilt] + count as f64 * log_factors[tilt]);
     }
 
     #[inline]
-    fn tally(&mut self, row: Row, count: u64) {
+    fn tally(&mut self, row: Observation, count: u64) {
         self.rows = self.rows.saturating_add(count);
         self.events = self.events.saturating_add(count * u64::from(row.event));
         self.expected += count as f64 * row.forecast;
@@ -135,7 +135,7 @@ impl Bets {
 
     fn worth(&self, is_counted: bool) -> [f64; 8] {
         if is_counted {
-            self.worth.map(|log| libm::exp(log).min(MOST))
+            self.worth.map(|log| libm::exp(log).min(MAX_WORTH))
         } else {
             self.worth
         }
@@ -152,7 +152,7 @@ impl Bets {
             && self
                 .worth(is_counted)
                 .iter()
-                .all(|worth| (0.0..=MOST).contains(worth))
+                .all(|worth| (0.0..=MAX_WORTH).contains(worth))
     }
 }
 

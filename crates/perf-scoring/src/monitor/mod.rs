@@ -14,10 +14,10 @@
 //! starts at 1, and so ever reaches 1/α with probability at most α (Ville's inequality).
 //!
 //! ```
-//! use perf_scoring::monitor::{Monitor, Row};
+//! use perf_scoring::monitor::{Monitor, Observation};
 //!
 //! let mut monitor = Monitor::new(0.05)?;
-//! let row = |event| Row { action: 0, group: None, forecast: 0.25, event };
+//! let row = |event| Observation { action: 0, group: None, forecast: 0.25, event };
 //!
 //! // One event in four, as forecast.
 //! for index in 0..2_000 {
@@ -54,7 +54,7 @@ mod cell;
 mod saved;
 
 use foldhash::HashMap;
-use perf_models::Error as Invalid;
+use perf_models::Error as Input;
 use serde::{Deserialize, Serialize};
 
 pub use cell::{Bin, Cell, Direction, Evidence};
@@ -68,7 +68,7 @@ pub const MAX_CELLS: usize = 500_000;
 
 /// One decision and its outcome.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Row {
+pub struct Observation {
     /// Any number that stands for the action taken.
     pub action: u32,
     /// Any number that stands for the row's group, in all rows or in none.
@@ -126,7 +126,7 @@ impl Monitor {
     /// # Errors
     /// If `alpha` is not at least 1e-12 and below 1.
     pub fn new(alpha: f64) -> Result<Self> {
-        Invalid::unless(
+        Input::unless(
             (1e-12..1.0).contains(&alpha),
             "alpha",
             alpha,
@@ -151,10 +151,10 @@ impl Monitor {
     /// [`check`](Self::check).
     ///
     /// ```
-    /// use perf_scoring::monitor::{Monitor, Row};
+    /// use perf_scoring::monitor::{Monitor, Observation};
     ///
     /// let mut monitor = Monitor::for_counts(0.05)?;
-    /// let row = |event| Row { action: 0, group: None, forecast: 0.25, event };
+    /// let row = |event| Observation { action: 0, group: None, forecast: 0.25, event };
     /// monitor.observe_count(row(true), 500)?;
     /// monitor.observe_count(row(false), 1_500)?;
     /// assert!(monitor.check().is_none());
@@ -176,7 +176,7 @@ impl Monitor {
     /// If the forecast is not a probability, only some rows have a group, or there would be more
     /// than [`MAX_CELLS`] cells. The monitor is then unchanged.
     #[inline]
-    pub fn observe(&mut self, row: Row) -> Result<()> {
+    pub fn observe(&mut self, row: Observation) -> Result<()> {
         self.observe_count(row, 1)
     }
 
@@ -185,14 +185,14 @@ impl Monitor {
     /// # Errors
     /// As for [`observe`](Self::observe), and if `count` is not 1 in a monitor that was not made
     /// [`for_counts`](Self::for_counts).
-    pub fn observe_count(&mut self, row: Row, count: u64) -> Result<()> {
-        Invalid::unless(
+    pub fn observe_count(&mut self, row: Observation, count: u64) -> Result<()> {
+        Input::unless(
             (0.0..=1.0).contains(&row.forecast),
             "the forecast",
             row.forecast,
             "from 0 to 1",
         )?;
-        Invalid::unless(
+        Input::unless(
             count == 1 || self.is_counted,
             "the count",
             count as f64,
@@ -250,10 +250,10 @@ impl Monitor {
     /// What one unit of capital has grown to. A single bet stops growing at 1e100.
     ///
     /// ```
-    /// use perf_scoring::monitor::{Monitor, Row};
+    /// use perf_scoring::monitor::{Monitor, Observation};
     ///
     /// let mut monitor = Monitor::new(0.05)?;
-    /// monitor.observe(Row { action: 0, group: None, forecast: 0.0, event: true })?;
+    /// monitor.observe(Observation { action: 0, group: None, forecast: 0.0, event: true })?;
     ///
     /// // Each kind's first cell gets ¼, and bets ¼ of that on its first row. The factors are exp(θ).
     /// let mean_factor = [0.1, 0.25, 0.5, 1.0].map(f64::cosh).iter().sum::<f64>() / 4.0;
@@ -316,7 +316,7 @@ impl Monitor {
     }
 
     #[inline]
-    fn route(&mut self, row: Row) -> Result<Route> {
+    fn route(&mut self, row: Observation) -> Result<Route> {
         let bin = Bin::of(row.forecast);
         let key = (
             u64::from(row.action) << 32 | u64::from(row.group.unwrap_or(0)),
@@ -332,7 +332,7 @@ impl Monitor {
         } else {
             self.index.of_kind[KINDS - 1] > 0
         };
-        Invalid::unless_length(
+        Input::unless_length(
             "groups of a row",
             usize::from(row.group.is_some()),
             usize::from(has_groups),
@@ -349,7 +349,7 @@ impl Monitor {
             .iter()
             .filter(|(cell, _)| !self.index.positions.contains_key(cell))
             .count();
-        Invalid::unless_at_most("cells", self.bets.len() + new, MAX_CELLS)?;
+        Input::unless_at_most("cells", self.bets.len() + new, MAX_CELLS)?;
         let mut positions = [0; KINDS];
         for (position, &(cell, kind_share)) in positions.iter_mut().zip(cells) {
             *position = *self.index.positions.entry(cell).or_insert_with(|| {

@@ -1,6 +1,6 @@
 //! A monitor restored from its serialised form, which is checked and indexed again.
 
-use perf_models::Error as Invalid;
+use perf_models::Error as Input;
 use serde::Deserialize;
 
 use super::{Alarm, Bets, Monitor};
@@ -36,7 +36,7 @@ impl TryFrom<Saved> for Monitor {
             bets,
             ..Self::new(alpha)?
         };
-        Invalid::unless(running >= 0.0, "the running e-value", running, "at least 0")?;
+        Input::unless(running >= 0.0, "the running e-value", running, "at least 0")?;
         for (position, bets) in monitor.bets.iter().enumerate() {
             let is_new = monitor
                 .index
@@ -44,7 +44,7 @@ impl TryFrom<Saved> for Monitor {
                 .insert(bets.cell, position as u32)
                 .is_none();
             let is_valid = is_new && bets.is_valid(is_counted);
-            Invalid::unless(
+            Input::unless(
                 is_valid,
                 "a cell's number",
                 position as f64,

@@ -17,7 +17,7 @@ use crate::Result;
 /// φ = t ln t gives the log score, and φ = t² the categorical Brier score plus 1:
 ///
 /// ```
-/// use perf_models::law::Categorical;
+/// use perf_scoring::perf_models::law::Categorical;
 /// use perf_scoring::{Rule, rule::Bregman};
 ///
 /// let quadratic = Bregman::new(|t: f64| t * t, |t: f64| 2.0 * t);

@@ -14,7 +14,7 @@ use crate::Result;
 /// ```
 ///
 /// ```
-/// use perf_models::law::Bernoulli;
+/// use perf_scoring::perf_models::law::Bernoulli;
 /// use perf_scoring::{Rule, rule::Brier};
 ///
 /// let (forecast, truth) = (Bernoulli::new(0.5)?, Bernoulli::new(0.25)?);

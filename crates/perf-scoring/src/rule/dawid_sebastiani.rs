@@ -20,7 +20,7 @@ const SINGULAR: f64 = 1e-13;
 /// ```
 ///
 /// ```
-/// use perf_models::law::Poisson;
+/// use perf_scoring::perf_models::law::Poisson;
 /// use perf_scoring::{Rule, rule::DawidSebastiani};
 ///
 /// assert_eq!(DawidSebastiani.loss(&Poisson::new(1.0)?, &4.0)?, 9.0);
@@ -32,7 +32,7 @@ pub struct DawidSebastiani;
 /// [`DawidSebastiani`] with the sample covariance of m independent draws, whose divisor is m − 1.
 ///
 /// ```
-/// use perf_models::law::Ensemble;
+/// use perf_scoring::perf_models::law::Ensemble;
 /// use perf_scoring::{Rule, rule::SampleDawidSebastiani};
 ///
 /// let loss = SampleDawidSebastiani.loss(&Ensemble::new([0.0, 1.0, 2.0])?, &4.0)?;

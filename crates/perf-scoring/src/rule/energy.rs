@@ -21,8 +21,8 @@ pub(crate) const FAIR: &str = "a fair score";
 /// and its divergence is ∫ (F − P)² dx. An ensemble counts as its empirical law.
 ///
 /// ```
-/// use ndarray::array;
-/// use perf_models::law::{Uniform, VectorEnsemble};
+/// use perf_scoring::ndarray::array;
+/// use perf_scoring::perf_models::law::{Uniform, VectorEnsemble};
 /// use perf_scoring::{Rule, rule::Energy};
 ///
 /// assert!((Energy.loss(&Uniform::new(-1.0, 1.0)?, &2.0)? - 5.0 / 3.0).abs() < 1e-15);
@@ -40,7 +40,7 @@ pub struct Energy;
 /// the members came from. It is not proper for a forecaster who picks the members.
 ///
 /// ```
-/// use perf_models::law::Ensemble;
+/// use perf_scoring::perf_models::law::Ensemble;
 /// use perf_scoring::{Rule, rule::{Energy, FairEnergy}};
 ///
 /// let runs = Ensemble::new([0.0, 1.0, 2.0])?;

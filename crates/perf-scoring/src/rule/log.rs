@@ -12,7 +12,7 @@ use crate::Result;
 /// finite end of the support it is the limit from inside. A continuous law of scale 0 scores +∞ at its point.
 ///
 /// ```
-/// use perf_models::law::{Bernoulli, Normal};
+/// use perf_scoring::perf_models::law::{Bernoulli, Normal};
 /// use perf_scoring::{Rule, rule::Log};
 ///
 /// assert_eq!(Log.loss(&Bernoulli::new(0.0)?, &true)?, f64::INFINITY);

@@ -44,7 +44,7 @@ use crate::{Error, Result};
 /// may replace it.
 ///
 /// ```
-/// use perf_models::law::Bernoulli;
+/// use perf_scoring::perf_models::law::Bernoulli;
 /// use perf_scoring::{Result, Rule};
 ///
 /// struct Absolute;
@@ -92,7 +92,7 @@ pub trait Rule<L: Law>: Send + Sync {
         Ok(self.expected_score(truth, truth)? - self.expected_score(forecast, truth)?)
     }
 
-    /// c, if the outcome is binary and D(f, p) = c (f − p)². The analyser then solves exactly where
+    /// c, if the outcome is binary and D(f, p) = c (f − p)². The analyzer then solves exactly where
     /// it would otherwise search.
     fn curvature(&self) -> Option<L::Real> {
         None

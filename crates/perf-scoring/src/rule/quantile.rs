@@ -15,7 +15,7 @@ use crate::Result;
 /// ```
 ///
 /// ```
-/// use perf_models::law::Uniform;
+/// use perf_scoring::perf_models::law::Uniform;
 /// use perf_scoring::{Rule, rule::Pinball};
 ///
 /// assert_eq!(Pinball::new(0.25)?.loss(&Uniform::new(0.0, 8.0)?, &6.0)?, 1.0);
@@ -33,7 +33,7 @@ pub struct Pinball {
 /// ```
 ///
 /// ```
-/// use perf_models::law::Uniform;
+/// use perf_scoring::perf_models::law::Uniform;
 /// use perf_scoring::{Rule, rule::Interval};
 ///
 /// assert_eq!(Interval::new(0.5)?.loss(&Uniform::new(0.0, 8.0)?, &7.0)?, 8.0);
@@ -50,7 +50,7 @@ pub struct Interval {
 /// the median, weight α/2 on each interval score, and divisor K + ½.
 ///
 /// ```
-/// use perf_models::law::Uniform;
+/// use perf_scoring::perf_models::law::Uniform;
 /// use perf_scoring::{Rule, rule::WeightedInterval};
 ///
 /// let wis = WeightedInterval::new([0.0, 0.25, 0.5, 0.75, 1.0])?;

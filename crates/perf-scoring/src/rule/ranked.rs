@@ -15,7 +15,7 @@ use crate::Result;
 /// ```
 ///
 /// ```
-/// use perf_models::law::Categorical;
+/// use perf_scoring::perf_models::law::Categorical;
 /// use perf_scoring::{Rule, rule::RankedProbability};
 ///
 /// let sure = Categorical::new([1.0, 0.0, 0.0, 0.0])?;

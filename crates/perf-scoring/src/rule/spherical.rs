@@ -13,7 +13,7 @@ use crate::Result;
 /// ```
 ///
 /// ```
-/// use perf_models::law::Categorical;
+/// use perf_scoring::perf_models::law::Categorical;
 /// use perf_scoring::{Rule, rule::Spherical};
 ///
 /// assert_eq!(Spherical.loss(&Categorical::new([0.25; 4])?, &2)?, 0.5);

@@ -19,8 +19,8 @@ const GROUP: usize = 4;
 /// ```
 ///
 /// ```
-/// use ndarray::array;
-/// use perf_models::law::VectorEnsemble;
+/// use perf_scoring::ndarray::array;
+/// use perf_scoring::perf_models::law::VectorEnsemble;
 /// use perf_scoring::{Rule, rule::Variogram};
 ///
 /// let runs = VectorEnsemble::new(array![[0.0, 1.0], [0.0, 9.0]])?;

@@ -3,8 +3,8 @@
 use perf_models::law::Bernoulli;
 use perf_models::policy::{Argmax, Softmax};
 use perf_models::{Conditional, Exact, Field, Model, Payoffs, examples};
-use perf_scoring::analysis::advice::{MOST_EXPLORATION, SafeDelta};
-use perf_scoring::analysis::{Analyser, Property};
+use perf_scoring::analysis::advice::{MAX_EXPLORATION, SafeDelta};
+use perf_scoring::analysis::{Analyzer, Property};
 use perf_scoring::estimate::ActionCells;
 use perf_scoring::objective::{Classical, UtilityPlusScore};
 use perf_scoring::rule::Brier;
@@ -16,11 +16,11 @@ fn the_safe_delta_is_sharp() {
     let mut kinds = [0; 3];
     for seed in 0..300 {
         let problem = problem::<Exact>(seed, 3);
-        let analyser = Analyser::new(&problem.model).unwrap();
-        let analyser = analyser.utility(&problem.utility);
+        let analyzer = Analyzer::new(&problem.model).unwrap();
+        let analyzer = analyzer.utility(&problem.utility);
         let safe = |delta: Exact| {
             let objective = UtilityPlusScore::new(problem.utility.clone(), delta, Brier).unwrap();
-            let analysis = analyser.solve(&objective).unwrap().unwrap();
+            let analysis = analyzer.solve(&objective).unwrap().unwrap();
             analysis.holds(Property::Proper) && analysis.holds(Property::IncentiveCompatible)
         };
         let tried = [
@@ -28,7 +28,7 @@ fn the_safe_delta_is_sharp() {
             Exact::integer(1),
             Exact::integer(1000),
         ];
-        let (kind, right) = match analyser.safe_delta(Brier).unwrap().unwrap() {
+        let (kind, right) = match analyzer.safe_delta(Brier).unwrap().unwrap() {
             SafeDelta::Any => (0, tried.into_iter().all(safe)),
             SafeDelta::Never => (1, !tried.into_iter().any(safe)),
             SafeDelta::Below(limit) => {
@@ -49,15 +49,15 @@ fn the_least_exploration_is_sharp() {
         let model = problem::<f64>(seed, 3).model;
         let proper = |share: f64| {
             let model = model.exploring(share).unwrap();
-            let analysis = Analyser::new(&model).unwrap().analyse(&Classical(Brier));
+            let analysis = Analyzer::new(&model).unwrap().analyze(&Classical(Brier));
             analysis.unwrap().holds(Property::Proper)
         };
-        match Analyser::new(&model)
+        match Analyzer::new(&model)
             .unwrap()
             .least_exploration(&Classical(Brier))
             .unwrap()
         {
-            None => assert!(!proper(MOST_EXPLORATION), "seed {seed}"),
+            None => assert!(!proper(MAX_EXPLORATION), "seed {seed}"),
             Some(0.0) => assert!(proper(0.0), "seed {seed}"),
             Some(share) => {
                 needed += 1;
@@ -74,7 +74,7 @@ fn the_least_exploration_is_sharp() {
 #[test]
 fn no_exploration_helps_on_a_boundary_or_under_a_smooth_policy() {
     let least = |model| {
-        Analyser::new(&model)
+        Analyzer::new(&model)
             .unwrap()
             .least_exploration(&Classical(Brier))
     };
@@ -91,7 +91,7 @@ fn no_exploration_helps_on_a_boundary_or_under_a_smooth_policy() {
 fn the_rows_advised_separate_logs_drawn_row_by_row_and_half_as_many_do_not() {
     let model = examples::pathology_2_exploring().unwrap();
     let lie = Conditional::bernoulli([0.4, 0.4]).unwrap();
-    let rows = Analyser::new(&model)
+    let rows = Analyzer::new(&model)
         .unwrap()
         .rows_to_expose(&lie)
         .unwrap()

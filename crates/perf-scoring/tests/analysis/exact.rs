@@ -3,7 +3,7 @@
 use perf_models::law::Bernoulli;
 use perf_models::policy::{Argmax, Interval, Piece, Zone};
 use perf_models::{Conditional, Correctness, Exact, Field, Model, Policy};
-use perf_scoring::analysis::{Analyser, Analysis, Property, Report, Verdict};
+use perf_scoring::analysis::{Analysis, Analyzer, Property, Report, Verdict};
 use perf_scoring::objective::{Classical, Divergence};
 use perf_scoring::rule::{Brier, Log};
 use perf_scoring::{Error, Objective};
@@ -31,9 +31,9 @@ const SCOPES: [(Scope, Property, Property); 3] = [
 ];
 
 fn solve<T: Field>(problem: &Problem<T>, objective: usize) -> Analysis<Bernoulli<T>> {
-    let analyser = Analyser::new(&problem.model).unwrap();
-    let analyser = analyser.utility(&problem.utility);
-    analyser
+    let analyzer = Analyzer::new(&problem.model).unwrap();
+    let analyzer = analyzer.utility(&problem.utility);
+    analyzer
         .solve(&*problem.objectives[objective])
         .unwrap()
         .unwrap()
@@ -51,13 +51,13 @@ fn no_forecast_on_a_grid_contradicts_the_solver() {
     for seed in 0..300 {
         let problem = problem::<f64>(seed, 2 + usize::from(seed % 4 == 0));
         let actions = problem.utility.rows().len();
-        let analyser = Analyser::new(&problem.model).unwrap();
-        let analyser = analyser.utility(&problem.utility);
+        let analyzer = Analyzer::new(&problem.model).unwrap();
+        let analyzer = analyzer.utility(&problem.utility);
         for (index, objective) in problem.objectives.iter().enumerate() {
             let analysis = solve(&problem, index);
             let reports = grid(actions, if actions == 2 { 20 } else { 10 });
             let reports: Vec<_> =
-                (reports.map(|f| analyser.evaluate(&**objective, f).unwrap())).collect();
+                (reports.map(|f| analyzer.evaluate(&**objective, f).unwrap())).collect();
             let context = format!("seed {seed}, objective {index}: {analysis:?}");
             check_against(&problem.model, &analysis, &reports, &context);
         }
@@ -84,7 +84,8 @@ fn check_against(
         // Rounding may move an end by a hair, so a closed end is widened and an open one narrowed.
         let within = |(range, f): (&Interval, &f64)| {
             let slack = |open| if open { -1e-12 } else { 1e-12 };
-            (range.low - slack(range.low_open)..=range.high + slack(range.high_open)).contains(f)
+            (range.lower - slack(range.lower_open)..=range.upper + slack(range.upper_open))
+                .contains(f)
         };
         let listed = analysis.optima.iter().any(|set| {
             set.ranges.iter().zip(&stated).all(within)
@@ -189,15 +190,15 @@ fn rounding_changes_no_verdict() {
 #[test]
 fn rare_events_are_not_taken_for_ties() {
     let model = Model::new(Argmax, Conditional::bernoulli([2e-9, 1e-9]).unwrap());
-    let analysis = Analyser::new(&model)
+    let analysis = Analyzer::new(&model)
         .unwrap()
-        .analyse(&Classical(Brier))
+        .analyze(&Classical(Brier))
         .unwrap();
     assert!((analysis.gain() / 1e-9 - 1.0).abs() < 1e-6);
     let model = model.exploring(0.1).unwrap();
-    let analysis = Analyser::new(&model)
+    let analysis = Analyzer::new(&model)
         .unwrap()
-        .analyse(&Divergence(Brier))
+        .analyze(&Divergence(Brier))
         .unwrap();
     assert!(analysis.holds(Property::StrictlyProper));
 }
@@ -206,7 +207,7 @@ fn rare_events_are_not_taken_for_ties() {
 fn a_rule_without_a_curvature_is_not_solved() {
     let model = perf_models::examples::pathology_1().unwrap();
     assert_eq!(
-        Analyser::new(&model).unwrap().solve(&Classical(Log)),
+        Analyzer::new(&model).unwrap().solve(&Classical(Log)),
         Ok(None)
     );
 }
@@ -228,7 +229,7 @@ fn pieces_that_contradict_the_weights_are_an_error() {
     }
     let model = Model::new(TwoFaced, Conditional::bernoulli([0.5, 0.25]).unwrap());
     let objective: &dyn Objective<Bernoulli> = &Classical(Brier);
-    let solved = Analyser::new(&model).unwrap().solve(objective);
+    let solved = Analyzer::new(&model).unwrap().solve(objective);
     assert!(
         matches!(solved, Err(Error::Assumption { .. })),
         "{solved:?}"

@@ -1,4 +1,4 @@
-//! The objectives, and the analyser against brute force and against itself.
+//! The objectives, and the analyzer against brute force and against itself.
 
 mod advice;
 mod exact;

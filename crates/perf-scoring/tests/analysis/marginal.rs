@@ -37,7 +37,7 @@ fn the_solver_agrees_with_the_search() {
 fn of_two_correct_forecasts_the_surer_pays_more() {
     let truth = Conditional::bernoulli([0.3, 0.9]).unwrap();
     let analysis =
-        marginal::analyse(&Model::new(Threshold::new(0.5).unwrap(), truth), &Brier).unwrap();
+        marginal::analyze(&Model::new(Threshold::new(0.5).unwrap(), truth), &Brier).unwrap();
     assert_eq!(analysis.fixed_points.points.len(), 2);
     assert_eq!((analysis.best_forecast, analysis.proper), (0.9, Some(true)));
 }
@@ -46,7 +46,7 @@ fn of_two_correct_forecasts_the_surer_pays_more() {
 fn under_a_smooth_response_the_best_report_is_not_the_correct_one() {
     let truth = Conditional::bernoulli([0.4, 0.1]).unwrap();
     let model = Model::new(Logistic::new(0.25, 0.1).unwrap(), truth);
-    let analysis = marginal::analyse(&model, &Brier).unwrap();
+    let analysis = marginal::analyze(&model, &Brier).unwrap();
     assert_eq!(
         (analysis.method, analysis.proper),
         (Method::Search, Some(false))

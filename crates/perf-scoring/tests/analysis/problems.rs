@@ -35,7 +35,7 @@ pub fn problem<T: Field>(seed: u64, actions: usize) -> Problem<T> {
     let model = match kind {
         0 => {
             let policy = Threshold::new(T::ratio(draw(10), 10)).unwrap();
-            Model::new(policy.on_action(draw(1) as usize), truth)
+            Model::new(policy.watch(draw(1) as usize), truth)
         }
         1 | 2 => {
             let region = Region::new().with(0, (bound(), bound())).unwrap();

@@ -1,6 +1,6 @@
 //! The Cochran–Mantel–Haenszel test.
 
-use perf_scoring::decision::{Design, Invariance, Observed, Relabel, Untestable};
+use perf_scoring::decision::{Invariance, Observed, Relabel, Row, Untestable};
 
 use crate::{assert_close, through_json, times};
 
@@ -23,7 +23,14 @@ fn of<const V: usize, const C: usize>(
         for (version, classes) in (0..).zip(versions) {
             for (class, &count) in (0..).zip(classes).filter(|cell| *cell.1 > 0) {
                 invariance
-                    .observe([0, group], version, outcome(class), times(count))
+                    .observe(
+                        Row {
+                            group,
+                            ..times(count)
+                        },
+                        version,
+                        outcome(class),
+                    )
                     .unwrap();
             }
         }
@@ -88,20 +95,18 @@ fn what_cannot_be_tested_says_why() {
         reason(of(&[[[9; 2]; 501]], Observed::Class)),
         Untestable::TooManyContrasts
     );
-    for design in [
-        Design {
+    for row in [
+        Row {
             weight: 2.0,
-            ..Design::ROW
+            ..Row::action(0)
         },
-        Design {
+        Row {
             cluster: Some(0),
-            ..Design::ROW
+            ..Row::action(0)
         },
     ] {
         let mut invariance = of(&BERKELEY, Observed::Class);
-        invariance
-            .observe([0, 0], 0, Observed::Class(0), design)
-            .unwrap();
+        invariance.observe(row, 0, Observed::Class(0)).unwrap();
         assert_eq!(reason(invariance), Untestable::WeightsOrClusters);
     }
 }

@@ -4,14 +4,14 @@ mod invariance;
 mod mean;
 mod valuation;
 
-use perf_scoring::decision::{Design, Interval};
+use perf_scoring::decision::{Interval, Row};
 
 const UNIT: Option<[f64; 2]> = Some([0.0, 1.0]);
 
-fn times(count: u64) -> Design {
-    Design {
+fn times(count: u64) -> Row {
+    Row {
         count,
-        ..Design::ROW
+        ..Row::action(0)
     }
 }
 

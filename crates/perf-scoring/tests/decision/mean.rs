@@ -1,16 +1,16 @@
 //! The mean and its interval.
 
-use perf_scoring::decision::{Design, Interval, Mean, Relabel};
+use perf_scoring::decision::{Interval, Mean, Relabel, Row};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{Binomial, Discrete};
 
 use crate::{UNIT, assert_close, assert_same, covers, through_json, times};
 
-fn of(rows: impl IntoIterator<Item = (f64, Design)>, range: Option<[f64; 2]>) -> Mean {
+fn of(rows: impl IntoIterator<Item = (f64, Row)>, range: Option<[f64; 2]>) -> Mean {
     let mut mean = Mean::default();
-    for (value, design) in rows.into_iter().filter(|row| row.1.count > 0) {
-        mean.observe(value, range, design).unwrap();
+    for (value, row) in rows.into_iter().filter(|row| row.1.count > 0) {
+        mean.observe(value, range, row).unwrap();
     }
     mean
 }
@@ -52,9 +52,9 @@ fn a_rate_is_as_narrow_as_clopper_and_pearson() {
 
 #[test]
 fn counts_are_rows_and_weights_are_not() {
-    let one_by_one = (0..40).map(|row| (f64::from(row < 10), Design::ROW));
+    let one_by_one = (0..40).map(|row| (f64::from(row < 10), Row::action(0)));
     assert_same(of(one_by_one, UNIT).interval().unwrap(), rate(10, 40));
-    let heavy = |count| Design {
+    let heavy = |count| Row {
         weight: 7.0,
         ..times(count)
     };
@@ -72,9 +72,9 @@ fn a_cluster_of_copies_is_one_row() {
         let cluster = Some(row % 40);
         (
             f64::from(row % 40 < 10),
-            Design {
+            Row {
                 cluster,
-                ..Design::ROW
+                ..Row::action(0)
             },
         )
     });
@@ -89,12 +89,12 @@ fn rare_events_among_heavy_weights_are_covered() {
         let rows = (0..500).map(|_| match random.random_bool(0.02) {
             true => (
                 f64::from(random.random_bool(0.2)),
-                Design {
+                Row {
                     weight: 49.0,
-                    ..Design::ROW
+                    ..Row::action(0)
                 },
             ),
-            false => (0.0, Design::ROW),
+            false => (0.0, Row::action(0)),
         });
         of(rows, UNIT).interval().unwrap()
     };
@@ -119,7 +119,7 @@ fn without_a_range_too_little_variety_gives_no_bounds() {
 
 #[test]
 fn a_large_offset_moves_the_interval_and_nothing_else() {
-    let rows = |offset: f64| (0..100).map(move |row| (offset + f64::from(row % 7), Design::ROW));
+    let rows = |offset: f64| (0..100).map(move |row| (offset + f64::from(row % 7), Row::action(0)));
     let [near, far] = [0.0, 1e9].map(|offset| of(rows(offset), None).interval().unwrap());
     assert_close(far.lower - 1e9, near.lower, 1e-6);
     assert_close(far.upper - 1e9, near.upper, 1e-6);
@@ -134,10 +134,11 @@ fn merging_saved_parts_equals_one_pass() {
         );
         (
             f64::from(row * row % 11),
-            Design {
+            Row {
                 weight,
                 count: 2,
                 cluster,
+                ..Row::action(0)
             },
         )
     };
@@ -155,16 +156,16 @@ fn merging_saved_parts_equals_one_pass() {
 #[test]
 fn bad_rows_are_refused() {
     let mut mean = Mean::default();
-    assert!(mean.observe(f64::NAN, None, Design::ROW).is_err());
-    assert!(mean.observe(2.0, UNIT, Design::ROW).is_err());
+    assert!(mean.observe(f64::NAN, None, Row::action(0)).is_err());
+    assert!(mean.observe(2.0, UNIT, Row::action(0)).is_err());
     assert!(mean.observe(1.0, UNIT, times(0)).is_err());
     assert!(
         mean.observe(
             1.0,
             UNIT,
-            Design {
+            Row {
                 weight: -1.0,
-                ..Design::ROW
+                ..Row::action(0)
             }
         )
         .is_err()

@@ -1,11 +1,11 @@
 //! The value of decision rules.
 
 use perf_scoring::decision::{
-    Contest, Decision, Design, MAX_ACTIONS, MAX_FORECAST_ACTIONS, Method, Relabel, RuleValue,
-    Support, Valuation, Values,
+    Contest, Decision, MAX_ACTIONS, MAX_FORECAST_ACTIONS, Method, Relabel, Row, RuleValue, Support,
+    Valuation, Values,
 };
 
-use crate::{UNIT, assert_close, assert_same, covers, through_json, times};
+use crate::{UNIT, assert_close, assert_same, covers, through_json};
 
 /// For each of two equally likely contexts, a number for each action.
 type Grid = [[f64; 2]; 2];
@@ -24,10 +24,12 @@ fn population(policy: Grid) -> impl Iterator<Item = (usize, Decision)> {
         let count =
             (1e4 * policy[context][action] * if event { p } else { 1.0 - p }).round() as u64;
         let taken = Decision {
-            action,
             utility: f64::from(event),
             range: UNIT,
-            design: times(count),
+            row: Row {
+                count,
+                ..Row::action(action as u32)
+            },
         };
         (count > 0).then_some((context, taken))
     })
@@ -38,7 +40,11 @@ fn values(policy: Grid, logged: Grid, forecasts: Option<Grid>) -> Values {
     for (context, taken) in population(policy) {
         let forecasts = forecasts.as_ref().map(|grid| &grid[context][..]);
         valuation
-            .observe(&taken, logged[context][taken.action], forecasts)
+            .observe(
+                &taken,
+                logged[context][taken.row.action as usize],
+                forecasts,
+            )
             .unwrap();
     }
     valuation.values(2).unwrap()
@@ -136,10 +142,12 @@ fn a_small_share_without_overlap_widens_the_interval() {
     // Action 1 always fails where it is tried, and would succeed on the 4% where it never is.
     for (action, propensity, count) in [(0, 0.5, 480_000), (1, 0.5, 480_000), (0, 1.0, 40_000)] {
         let taken = Decision {
-            action,
             utility: 0.0,
             range: UNIT,
-            design: times(count),
+            row: Row {
+                count,
+                ..Row::action(action as u32)
+            },
         };
         valuation
             .observe(&taken, propensity, Some(&[0.0, 0.0]))
@@ -156,8 +164,9 @@ fn merging_by_label_equals_one_pass() {
     {
         let [mut whole, mut first, mut second] = [(); 3].map(|()| Valuation::default());
         for (row, (context, mut taken)) in population(POLICY).enumerate() {
-            taken.design.cluster = has_clusters.then_some(row as u32 % 5);
-            let (propensity, mut forecasts) = (POLICY[context][taken.action], WRONG[context]);
+            taken.row.cluster = has_clusters.then_some(row as u32 % 5);
+            let (propensity, mut forecasts) =
+                (POLICY[context][taken.row.action as usize], WRONG[context]);
             whole
                 .observe(&taken, propensity, has_forecasts.then_some(&forecasts))
                 .unwrap();
@@ -167,7 +176,7 @@ fn merging_by_label_equals_one_pass() {
                 &mut second
             };
             if row % 3 > 0 {
-                taken.action = 1 - taken.action;
+                taken.row.action = 1 - taken.row.action;
                 forecasts.reverse();
             }
             part.observe(&taken, propensity, has_forecasts.then_some(&forecasts))
@@ -193,7 +202,11 @@ fn a_contest_finds_the_difference_and_none_where_the_rules_agree() {
         let mut parts = [Contest::default(), Contest::default()];
         for (x, taken) in population(POLICY) {
             parts[x]
-                .observe(&taken, POLICY[x][taken.action], [&WRONG[x], &second[x]])
+                .observe(
+                    &taken,
+                    POLICY[x][taken.row.action as usize],
+                    [&WRONG[x], &second[x]],
+                )
                 .unwrap();
         }
         let [mut whole, rest] = parts;
@@ -218,11 +231,10 @@ fn a_contest_finds_the_difference_and_none_where_the_rules_agree() {
 
 #[test]
 fn bad_rows_and_too_many_actions_are_refused() {
-    let taken = |action| Decision {
-        action,
+    let taken = |action: usize| Decision {
         utility: 1.0,
         range: None,
-        design: Design::ROW,
+        row: Row::action(action as u32),
     };
     let mut valuation = Valuation::default();
     assert!(valuation.values(1).is_err());

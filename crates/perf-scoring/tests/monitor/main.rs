@@ -1,13 +1,13 @@
 //! The monitor against its definition, and its level and power by simulation.
 
-use perf_scoring::monitor::{Bin, Direction, Monitor, Row};
+use perf_scoring::monitor::{Bin, Direction, Monitor, Observation};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const TILTS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, -0.1, -0.25, -0.5, -1.0];
 
-fn row(action: u32, forecast: f64, event: bool) -> Row {
-    Row {
+fn row(action: u32, forecast: f64, event: bool) -> Observation {
+    Observation {
         action,
         group: None,
         forecast,
@@ -15,18 +15,18 @@ fn row(action: u32, forecast: f64, event: bool) -> Row {
     }
 }
 
-fn after(rows: &[Row]) -> Monitor {
+fn after(rows: &[Observation]) -> Monitor {
     let mut monitor = Monitor::new(0.05).unwrap();
     rows.iter().for_each(|&row| monitor.observe(row).unwrap());
     monitor
 }
 
-fn random_rows(count: usize, bias: f64) -> Vec<Row> {
+fn random_rows(count: usize, bias: f64) -> Vec<Observation> {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let mut draw = || {
         let forecast = rng.random_range(0.05..0.7);
         let (action, group) = (rng.random_range(0..3), Some(rng.random_range(0..2)));
-        Row {
+        Observation {
             action,
             group,
             forecast,
@@ -37,12 +37,12 @@ fn random_rows(count: usize, bias: f64) -> Vec<Row> {
 }
 
 /// The mixture as the documentation states it, with one product for each cell, start and tilt.
-fn by_definition(rows: &[Row]) -> f64 {
+fn by_definition(rows: &[Observation]) -> f64 {
     let share = |k: usize| {
         let j = (k as f64).log2().floor();
         3.0 / ((j + 3.0) * (j + 4.0) * j.exp2())
     };
-    let bin = |row: &Row| (row.forecast / (1.0 - row.forecast)).log2().floor() as i64;
+    let bin = |row: &Observation| (row.forecast / (1.0 - row.forecast)).log2().floor() as i64;
     let mut e_value = 1.0;
     for [by_action, by_bin, by_group] in [
         [0, 0, 0],
@@ -52,7 +52,7 @@ fn by_definition(rows: &[Row]) -> f64 {
         [0, 0, 1],
         [1, 1, 1],
     ] {
-        let key = |row: &Row| {
+        let key = |row: &Observation| {
             (
                 by_action * i64::from(row.action),
                 by_bin * bin(row),
@@ -66,10 +66,10 @@ fn by_definition(rows: &[Row]) -> f64 {
             }
         }
         for (position, cell) in cells.iter().enumerate() {
-            let members: Vec<&Row> = rows.iter().filter(|row| key(row) == *cell).collect();
+            let members: Vec<&Observation> = rows.iter().filter(|row| key(row) == *cell).collect();
             for start in 0..members.len() {
                 for tilt in TILTS {
-                    let factor = |row: &&Row| {
+                    let factor = |row: &&Observation| {
                         (tilt * f64::from(row.event)).exp() / (1.0 + row.forecast * tilt.exp_m1())
                     };
                     let product: f64 = members[start..].iter().map(factor).product();
@@ -227,7 +227,7 @@ fn counts_raise_an_alarm_only_when_their_totals_are_off() {
 #[test]
 fn sorting_counts_by_outcome_changes_nothing() {
     let mut rows = random_rows(300, 0.15);
-    let e_value = |rows: &[Row]| {
+    let e_value = |rows: &[Observation]| {
         let mut monitor = Monitor::for_counts(0.05).unwrap();
         rows.iter().for_each(|&row| monitor.observe(row).unwrap());
         monitor.e_value()
@@ -250,7 +250,7 @@ fn what_would_break_the_guarantee_is_refused() {
     assert!(monitor.observe_count(row(0, 0.5, true), 2).is_err());
     assert!(
         monitor
-            .observe(Row {
+            .observe(Observation {
                 group: Some(0),
                 ..row(0, 0.5, true)
             })

@@ -8,7 +8,7 @@ use perf_models::law::Bernoulli;
 use perf_models::{Conditional, Exact, Field};
 use perf_scoring::Objective;
 use perf_scoring::analysis::advice::{SafeDelta, utility_gap};
-use perf_scoring::analysis::{Analyser, Analysis, Property, Verdict, marginal};
+use perf_scoring::analysis::{Analysis, Analyzer, Property, Verdict, marginal};
 use perf_scoring::objective::{Classical, Divergence, UtilityPlusScore};
 use perf_scoring::rule::Brier;
 
@@ -47,7 +47,7 @@ pub fn covid() -> Result<u64> {
         vec![],
     )?;
     let model = examples::covid_conditional()?;
-    let analysis = solve(&Analyser::new(&model)?, &Classical(Brier))?;
+    let analysis = solve(&Analyzer::new(&model)?, &Classical(Brier))?;
     same(
         analysis.best_forecast.probabilities(),
         vec![ratio(1, 1), ratio(0, 1)],
@@ -94,10 +94,10 @@ pub fn poster() -> Result<u64> {
 
 pub fn utility() -> Result<u64> {
     let (model, utility) = examples::decision()?;
-    let analyser = Analyser::new(&model)?.utility(&utility);
+    let analyzer = Analyzer::new(&model)?.utility(&utility);
     let at = |delta| {
         solve(
-            &analyser,
+            &analyzer,
             &UtilityPlusScore::new(utility.clone(), delta, Brier)?,
         )
     };
@@ -117,7 +117,7 @@ pub fn utility() -> Result<u64> {
         Some(ratio(1, 4)),
     )?;
     same(
-        analyser.safe_delta(Brier)?,
+        analyzer.safe_delta(Brier)?,
         Some(SafeDelta::Below(ratio(4, 1))),
     )?;
     Ok(1)
@@ -125,8 +125,8 @@ pub fn utility() -> Result<u64> {
 
 pub fn harm_unseen() -> Result<u64> {
     let (model, utility) = examples::decision()?;
-    let analyser = Analyser::new(&model)?.utility(&utility);
-    let analysis = solve(&analyser, &Divergence(Brier))?;
+    let analyzer = Analyzer::new(&model)?.utility(&utility);
+    let analysis = solve(&analyzer, &Divergence(Brier))?;
     same(
         optima(&analysis).as_str(),
         "1/2 × [0, 1/2] or [0, 1/4) × 1/4",
@@ -138,7 +138,7 @@ pub fn harm_unseen() -> Result<u64> {
     let stated = Conditional::bernoulli([ratio(1, 5), ratio(1, 4)])?;
     for report in [
         witness.clone(),
-        analyser.evaluate(&Divergence(Brier), stated)?,
+        analyzer.evaluate(&Divergence(Brier), stated)?,
     ] {
         same(
             (report.value, report.utility),
@@ -154,7 +154,7 @@ fn brier(
     best: Exact,
     set: &str,
 ) -> Result<Analysis<Event>> {
-    let analysis = solve(&Analyser::new(model)?, &Classical(Brier))?;
+    let analysis = solve(&Analyzer::new(model)?, &Classical(Brier))?;
     same(
         [&analysis.honest.value, &analysis.best_value],
         [&honest, &best],
@@ -168,7 +168,7 @@ fn brier(
 }
 
 fn no_divergence(model: &ConditionalModel<Exact>, set: &str) -> Result<u64> {
-    let analysis = solve(&Analyser::new(model)?, &Divergence(Brier))?;
+    let analysis = solve(&Analyzer::new(model)?, &Divergence(Brier))?;
     same(
         (optima(&analysis).as_str(), &analysis.best_value),
         (set, &ratio(0, 1)),
@@ -176,8 +176,8 @@ fn no_divergence(model: &ConditionalModel<Exact>, set: &str) -> Result<u64> {
     Ok(1)
 }
 
-fn solve(analyser: &Analyser<Event>, objective: &dyn Objective<Event>) -> Result<Analysis<Event>> {
-    analyser.solve(objective)?.context("the solver declined")
+fn solve(analyzer: &Analyzer<Event>, objective: &dyn Objective<Event>) -> Result<Analysis<Event>> {
+    analyzer.solve(objective)?.context("the solver declined")
 }
 
 fn solve_marginal(model: &MarginalModel<Exact>) -> Result<marginal::Analysis<Exact>> {

@@ -1,4 +1,4 @@
-//! The worked examples, as the analyser gives them in exact rationals, and the harm table.
+//! The worked examples, as the analyzer gives them in exact rationals, and the harm table.
 
 mod examples;
 mod harm;

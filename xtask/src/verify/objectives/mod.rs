@@ -1,6 +1,6 @@
 //! Theorems 2 to 5, inverse-propensity scoring and incentive compatibility.
 //!
-//! Nothing here uses the analyser. Each model gets a list of reports, every one is deployed, and
+//! Nothing here uses the analyzer. Each model gets a list of reports, every one is deployed, and
 //! the definitions are read off the results.
 
 mod cases;

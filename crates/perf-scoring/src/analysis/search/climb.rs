@@ -14,10 +14,10 @@ use super::space::Space;
 use crate::Result;
 
 const SAMPLES: usize = 1024;
-const MOST_POPULATIONS: usize = 6;
+const MAX_POPULATIONS: usize = 6;
 const POPULATION: usize = 32;
-const MOST_GENERATIONS: usize = 300;
-const MOST_POLISHING_STEPS: usize = 12_000;
+const MAX_GENERATIONS: usize = 300;
+const MAX_POLISHING_STEPS: usize = 12_000;
 
 /// The value at a point, and the action that it makes likeliest.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ pub(super) fn maximise<L: Finite<Real = f64>>(
     groups.sort_by(|a, b| b[0].height.value.total_cmp(&a[0].height.value));
 
     let (mut points, mut value) = (Vec::new(), f64::NEG_INFINITY);
-    for group in groups.into_iter().take(MOST_POPULATIONS) {
+    for group in groups.into_iter().take(MAX_POPULATIONS) {
         let mut best = climber.evolve(group, size, rng)?;
         climber.polish(&mut best)?;
         climber.tidy(&mut best, size)?;
@@ -138,7 +138,7 @@ impl<L: Finite<Real = f64>> Climber<'_, L> {
             group.push(member);
         }
         let mut best = 0;
-        for _ in 0..MOST_GENERATIONS {
+        for _ in 0..MAX_GENERATIONS {
             for index in 0..POPULATION {
                 let [a, b] = [(); 2].map(|()| &group[rng.random_range(0..POPULATION)].point);
                 let (pull, stride): (f64, f64) = (rng.random(), rng.random_range(0.4..1.2));
@@ -162,7 +162,7 @@ impl<L: Finite<Real = f64>> Climber<'_, L> {
     /// Steps along each axis, which finishes the job where there are too many for a population.
     fn polish(&self, member: &mut Member) -> Result<()> {
         let (mut step, mut steps) = (0.25, 0);
-        while step > 1e-10 && steps < MOST_POLISHING_STEPS {
+        while step > 1e-10 && steps < MAX_POLISHING_STEPS {
             let mut moved = false;
             for axis in 0..self.space.dimensions() {
                 for change in [step, -step] {

@@ -6,13 +6,13 @@ mod space;
 use perf_models::law::Finite;
 use perf_models::{Conditional, Error as Input, Joint};
 
-use super::{Analyser, Analysis, Method, Property, Report, Scope, Verdict, greatest};
+use super::{Analysis, Analyzer, Method, Property, Report, Scope, Verdict, greatest};
 use crate::{Objective, Result};
 use climb::{Found, Height, maximise};
 use space::Space;
 
 /// The most free probabilities in a forecast that is searched for: actions × (classes − 1).
-pub const MOST_SEARCHED: usize = 256;
+pub const MAX_SEARCHED: usize = 256;
 
 /// The least gain that counts, and the most loss that is still a tie, as shares of the objective's size.
 const GAIN: f64 = 1e-9;
@@ -25,17 +25,17 @@ const PLAINLY_WRONG: f64 = 0.02;
 const RARE: f64 = 1e-6;
 
 pub(super) fn search<L: Finite<Real = f64>>(
-    analyser: &Analyser<L>,
+    analyzer: &Analyzer<L>,
     objective: &dyn Objective<L>,
 ) -> Result<Analysis<L>> {
-    let space = Space::new(&analyser.truth)?;
+    let space = Space::new(&analyzer.truth)?;
     Input::unless_at_most(
         "probabilities to search over",
         space.dimensions(),
-        MOST_SEARCHED,
+        MAX_SEARCHED,
     )?;
     let search = Search {
-        analyser,
+        analyzer,
         objective,
         space,
     };
@@ -43,7 +43,7 @@ pub(super) fn search<L: Finite<Real = f64>>(
 }
 
 struct Search<'a, L: Finite> {
-    analyser: &'a Analyser<'a, L>,
+    analyzer: &'a Analyzer<'a, L>,
     objective: &'a dyn Objective<L>,
     space: Space<'a, L>,
 }
@@ -113,7 +113,7 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
             }
             verdicts.push((every, verdict(wrong)));
         }
-        if self.analyser.utility.is_some() {
+        if self.analyzer.utility.is_some() {
             let enough = self.nearly_the_most_utility()?;
             let harmful = tied.iter().find(|report| report.utility < Some(enough));
             verdicts.push((Property::IncentiveCompatible, verdict(harmful)));
@@ -131,7 +131,7 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
     }
 
     fn report(&self, point: &[f64]) -> Result<Report<L>> {
-        (self.analyser).evaluate(self.objective, self.space.forecast(point)?)
+        (self.analyzer).evaluate(self.objective, self.space.forecast(point)?)
     }
 
     /// Maximises `value`, over the forecasts that are right in `scope` if one is given.
@@ -142,16 +142,16 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
     ) -> Result<Found> {
         let deploy = |point: &[f64]| -> Result<_> {
             let forecast = self.space.forecast(point)?;
-            let joint = self.analyser.model.intervene(&forecast)?;
+            let joint = self.analyzer.model.intervene(&forecast)?;
             Ok((forecast, joint))
         };
-        let starts = self.space.landmarks(self.analyser.model.policy());
-        maximise(&self.space, starts, self.analyser.seed, &|point| {
+        let starts = self.space.landmarks(self.analyzer.model.policy());
+        maximise(&self.space, starts, self.analyzer.seed, &|point| {
             let (mut forecast, mut joint) = deploy(point)?;
             let mut allowed = true;
             if let Some(scope) = scope {
                 for branch in joint.branches() {
-                    if self.analyser.covers(scope, branch.action, &branch.weight) {
+                    if self.analyzer.covers(scope, branch.action, &branch.weight) {
                         self.space.tell_truth(point, branch.action);
                     }
                 }
@@ -186,7 +186,7 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
     }
 
     fn error(&self, report: &Report<L>, scope: Scope, rare: f64) -> Result<f64> {
-        let joint = self.analyser.model.intervene(&report.forecast)?;
+        let joint = self.analyzer.model.intervene(&report.forecast)?;
         Ok(self.error_in(&report.forecast, &joint, scope, rare))
     }
 
@@ -200,7 +200,7 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
     ) -> f64 {
         (joint.branches().iter().zip(forecast.laws()))
             .filter(|(branch, _)| !branch.is_taken() || branch.weight >= rare)
-            .filter(|(branch, _)| self.analyser.covers(scope, branch.action, &branch.weight))
+            .filter(|(branch, _)| self.analyzer.covers(scope, branch.action, &branch.weight))
             .flat_map(|(branch, stated)| stated.masses().zip(branch.law.masses()))
             .map(|(stated, actual)| (stated - actual).abs())
             .fold(0.0, f64::max)
@@ -209,7 +209,7 @@ impl<L: Finite<Real = f64>> Search<'_, L> {
     /// The most utility found, less a margin for how closely a search pins an optimum down.
     fn nearly_the_most_utility(&self) -> Result<f64> {
         let found = self.climb(None, |_, joint| {
-            Ok(self.analyser.utility_in(joint)?.unwrap_or(0.0))
+            Ok(self.analyzer.utility_in(joint)?.unwrap_or(0.0))
         })?;
         Ok(found.value - 1e-6 * found.size)
     }

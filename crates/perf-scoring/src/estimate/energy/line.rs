@@ -22,7 +22,7 @@ const PARALLEL: usize = 1 << 13;
 /// picks the members can game it.
 ///
 /// ```
-/// use ndarray::array;
+/// use perf_scoring::ndarray::array;
 /// use perf_scoring::estimate::energy_divergence;
 ///
 /// let (members, outcomes) = (array![0.0, 1.0], array![2.0, 4.0]);

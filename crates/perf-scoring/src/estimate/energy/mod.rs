@@ -32,7 +32,7 @@ use crate::decision::Relabel;
 /// one for its action.
 ///
 /// ```
-/// use perf_models::law::Ensemble;
+/// use perf_scoring::perf_models::law::Ensemble;
 /// use perf_scoring::estimate::{EnergySummary, Row, Settings};
 ///
 /// let mut summary = EnergySummary::new();

@@ -1,49 +1,27 @@
-//! What a row is, and how its ids translate between summaries.
+//! What a decision is, and how its ids translate between summaries.
 
 use perf_models::Error;
 
+use super::Row;
 use crate::Result;
-
-/// How a row came to be in the log.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Design {
-    /// Its sampling weight, above 0.
-    pub weight: f64,
-    /// How many identical rows it stands for, at least 1. Unlike a weight, this adds evidence.
-    pub count: u64,
-    /// The id that it shares with the rows on which it may depend.
-    pub cluster: Option<u32>,
-}
-
-impl Design {
-    /// One independent row of weight 1.
-    pub const ROW: Self = Self {
-        weight: 1.0,
-        count: 1,
-        cluster: None,
-    };
-
-    #[inline]
-    pub(super) fn check(&self) -> Result<()> {
-        let is_valid = self.weight > 0.0 && self.weight.is_finite();
-        Error::unless(is_valid, "the weight", self.weight, "finite and above 0")?;
-        Error::unless(self.count > 0, "the count", 0.0, "at least 1")?;
-        Ok(())
-    }
-}
 
 /// An action that was taken, and what came of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Decision {
-    /// The action's id.
-    pub action: usize,
+    /// The action, and how much the row counts. Its group is not read.
+    pub row: Row,
     /// What the outcome was worth, less the action's cost.
     pub utility: f64,
     /// The least and the greatest utility that the action could have had. Without them, intervals
     /// are approximate.
     pub range: Option<[f64; 2]>,
-    /// How the row came to be in the log.
-    pub design: Design,
+}
+
+impl Decision {
+    #[inline]
+    pub(super) fn action(&self) -> usize {
+        self.row.action as usize
+    }
 }
 
 /// For a merge: the id in this summary of each id in the other. An empty list keeps the ids.
