@@ -55,11 +55,11 @@ fn a_stretch_of_fixed_points_is_one_entry() {
 #[test]
 fn the_scan_agrees_with_the_solver_on_every_small_box() {
     for code in 0..6 * 6 * 15 {
-        let ends = (0..6).flat_map(|high| (0..upper).map(move |low| (low, high)));
+        let ends = (0..6).flat_map(|high| (0..high).map(move |low| (low, high)));
         let (low, high) = ends.clone().nth(code / 36).unwrap();
         let [low, high, p0, p1] =
             [low, high, code % 6, code / 6 % 6].map(|fifths| fifths as f64 / 5.0);
-        let region = Region::new().with(0, low..upper).unwrap();
+        let region = Region::new().with(0, low..high).unwrap();
         let model: Model<Bernoulli> = Model::new(region, Conditional::bernoulli([p0, p1]).unwrap());
         let solved = solve(&model).unwrap().unwrap().points;
         assert_eq!(
