@@ -1,47 +1,109 @@
 //! Files that are written whole or not at all.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// Replaces the file at `path` with `contents`. See [`write_with`].
+use atomic_write_file::AtomicWriteFile;
+
+/// Replaces the file at `path` with `contents`. See [`Draft`].
 pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> io::Result<()> {
     write_with(path, |file| file.write_all(contents.as_ref()))
 }
 
-/// Replaces the file at `path` with what `fill` writes.
-///
-/// The bytes go to a file beside `path`, which takes its place once they are on disk. So an error,
-/// a full disk or a kill leaves the earlier file as it was. A replaced file keeps its permissions,
-/// a symbolic link is followed, and a device or pipe such as `/dev/stdout` is written in place.
-///
-/// Errors do not name `path`: the caller adds it.
+/// Replaces the file at `path` with what `fill` writes. See [`Draft`].
 pub fn write_with<T, E: From<io::Error>>(
     path: impl AsRef<Path>,
     fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
 ) -> Result<T, E> {
-    let path = path.as_ref();
-    let earlier = fs::metadata(path).ok();
-    if earlier.as_ref().is_some_and(|file| !file.is_file()) {
-        return fill_buffered(&fs::File::create(path)?, fill);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // `create_new` gives the usual permissions, where a temporary file would be private.
-    let draft = tempfile::Builder::new()
-        .prefix(".performative-")
-        .make_in(folder, |draft| fs::File::create_new(draft))?;
-    if let Some(earlier) = earlier {
-        draft.as_file().set_permissions(earlier.permissions())?;
-    }
-    let value = fill_buffered(draft.as_file(), fill)?;
-    draft.as_file().sync_all()?;
-    draft.persist(&path).map_err(|failure| failure.error)?;
+    let (draft, value) = Draft::write(path, fill)?;
+    draft.commit()?;
     Ok(value)
 }
 
+/// A file's new contents, which are on disk but have not yet taken its place.
+///
+/// Until the commit, an error, a full disk or a kill leaves the earlier file as it was. On Linux a
+/// draft has no name, so not even a kill leaves one behind. A replaced file keeps its permissions,
+/// a read-only one is refused, a symbolic link is followed, and a device or pipe is written at once.
+///
+/// Errors do not name the path: the caller adds it.
+#[derive(Debug)]
+#[must_use = "a draft that is dropped is discarded"]
+pub struct Draft(Option<AtomicWriteFile>);
+
+impl Draft {
+    /// Drafts what `fill` writes, for the file at `path`.
+    pub fn write<T, E: From<io::Error>>(
+        path: impl AsRef<Path>,
+        fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
+    ) -> Result<(Self, T), E> {
+        let path = path.as_ref();
+        if is_stream(path) {
+            return Ok((Self(None), fill_buffered(&File::create(path)?, fill)?));
+        }
+        let draft = open(path)?;
+        let value = fill_buffered(draft.as_file(), fill)?;
+        // Some file systems tell of a full disk only now.
+        draft.sync_all()?;
+        Ok((Self(Some(draft)), value))
+    }
+
+    /// Puts the draft in the file's place.
+    pub fn commit(self) -> io::Result<()> {
+        self.0.map_or(Ok(()), AtomicWriteFile::commit)
+    }
+}
+
+/// The one name of the file that a write to `path` would replace or make. It changes nothing, and
+/// fails if no draft could be started, so that a caller can find out before a long job.
+pub fn destination(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let path = path.as_ref();
+    if is_stream(path) {
+        return Ok(path.to_owned());
+    }
+    open(path)?.discard()?;
+    resolve(path)
+}
+
+fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| !file.is_file() && !file.is_dir())
+}
+
+fn open(path: &Path) -> io::Result<AtomicWriteFile> {
+    let path = resolve(path)?;
+    if fs::metadata(&path).is_ok_and(|file| file.permissions().readonly()) {
+        let kind = io::ErrorKind::PermissionDenied;
+        return Err(io::Error::new(kind, "it is read-only"));
+    }
+    AtomicWriteFile::open(path)
+}
+
+/// Follows links, also to a file that does not exist yet.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let names_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+    let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), names_folder) else {
+        let kind = io::ErrorKind::IsADirectory;
+        return Err(io::Error::new(kind, "it is a folder; name a file"));
+    };
+    match (path.canonicalize(), path.read_link()) {
+        (Err(absent), Ok(target)) if absent.kind() == io::ErrorKind::NotFound => {
+            resolve(&folder.join(target))
+        }
+        (Err(absent), _) if absent.kind() == io::ErrorKind::NotFound => {
+            let missing = format!("the folder {} does not exist", folder.display());
+            let folder = folder.canonicalize();
+            Ok(folder
+                .map_err(|_| io::Error::new(absent.kind(), missing))?
+                .join(name))
+        }
+        (found, _) => found,
+    }
+}
+
 fn fill_buffered<T, E: From<io::Error>>(
-    file: &fs::File,
+    file: &File,
     fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
 ) -> Result<T, E> {
     let mut writer = BufWriter::with_capacity(1 << 16, file);
@@ -83,5 +145,31 @@ mod tests {
             fs::metadata(&path).unwrap().permissions().mode() & 0o777,
             0o640
         );
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_may_lead_to_a_new_file_but_not_to_itself() {
+        use std::os::unix::fs::symlink;
+        let folder = tempfile::tempdir().unwrap();
+        let inside = |name: &str| folder.path().join(name);
+        symlink("report", inside("latest")).unwrap();
+        write(inside("latest"), "first").unwrap();
+        assert_eq!(fs::read_to_string(inside("report")).unwrap(), "first");
+        symlink("loop", inside("loop")).unwrap();
+        assert!(write(inside("loop"), "first").is_err());
+    }
+
+    #[test]
+    fn a_read_only_file_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model.json");
+        write(&path, "first").unwrap();
+        let mut permissions = fs::metadata(&path).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(&path, permissions).unwrap();
+        let refusal = write(&path, "second").unwrap_err();
+        assert_eq!(refusal.kind(), io::ErrorKind::PermissionDenied);
+        assert_eq!(fs::read_to_string(&path).unwrap(), "first");
     }
 }
