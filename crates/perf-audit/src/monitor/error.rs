@@ -23,7 +23,9 @@ pub enum Error {
         option: &'static str,
         reason: &'static str,
     },
-    #[error("{place}: {cause}; use fewer --by columns, or coarser ones")]
+    #[error(
+        "{place}: {cause}; use fewer --by columns or coarser ones, and check that --action is the right column"
+    )]
     Cells {
         place: Place,
         cause: perf_scoring::Error,
@@ -56,7 +58,7 @@ pub enum Error {
     )]
     AlreadyFed { file: String, earlier: String },
     #[error(
-        "{file} starts with the same rows as {earlier} did when it was fed, and they would count twice; feed only the new rows"
+        "{file} starts with the same rows as {earlier} did when it was fed, and they would count twice; feed only the new rows, or if they only look the same, add a column of times or ids"
     )]
     Overlap { file: String, earlier: String },
     #[error(

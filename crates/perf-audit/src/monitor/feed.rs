@@ -34,7 +34,7 @@ pub(super) fn feed(
     let mut feeder = Feeder {
         actions: Ids::new(&state.actions, options.log.exact_labels),
         groups: Ids::new(&state.groups, options.log.exact_labels),
-        used: vec![0; prints.len()],
+        used: vec![None; prints.len()],
         source: 0,
         last_place: None,
         state,
@@ -43,7 +43,8 @@ pub(super) fn feed(
     feeder.end_file();
     let Feeder { used, .. } = feeder;
     let earlier = state.files.len();
-    for (print, rows) in prints.into_iter().zip(used).filter(|&(_, rows)| rows > 0) {
+    for (print, rows) in prints.into_iter().zip(used) {
+        let Some(rows) = rows else { continue };
         print.refuse_if_among(&state.files[earlier..])?;
         state.files.push(print.into_fed(rows));
     }
@@ -57,8 +58,8 @@ struct Feeder<'a> {
     state: &'a mut State,
     actions: Ids,
     groups: Ids,
-    /// The rows used from each source.
-    used: Vec<u64>,
+    /// The rows used from each source that has any, used or not.
+    used: Vec<Option<u64>>,
     source: usize,
     /// With counts, the last row so far of the file being read.
     last_place: Option<Place>,
@@ -112,7 +113,7 @@ impl Feeder<'_> {
                 note_point(state);
             }
         }
-        self.used[self.source] += state.monitor.rows() - before;
+        *self.used[self.source].get_or_insert(0) += state.monitor.rows() - before;
         if counts.is_some() && !rows.is_empty() {
             self.last_place = Some(rows.place(rows.len() - 1));
         }

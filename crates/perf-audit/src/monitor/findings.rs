@@ -56,7 +56,7 @@ pub struct Raised {
 /// Everything that has been fed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Totals {
-    /// The files with a used row.
+    /// The files with a row, used or not.
     pub files: usize,
     /// The used rows.
     pub used: u64,

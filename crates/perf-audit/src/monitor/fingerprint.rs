@@ -11,7 +11,8 @@ use crate::table::Table;
 /// The bytes at the start of a file that show whether another has grown from it.
 const START_BYTES: usize = 4096;
 
-/// Files with fewer rows can be alike by chance, so they are the same only under the same name.
+/// Files with fewer rows can be alike by chance, so they are the same only under the same name,
+/// and only the last of that name is taken to have grown.
 const FEWEST_ROWS: u64 = 30;
 
 /// A file that has been fed.
@@ -49,13 +50,13 @@ impl Fingerprint {
 
     pub fn refuse_if_among(&self, fed: &[Fed]) -> Result<(), Error> {
         let digest = hex(self.hasher.finish_128());
-        for earlier in fed
-            .iter()
-            .filter(|earlier| earlier.rows >= FEWEST_ROWS || earlier.name == self.name)
-        {
+        let namesake = fed.iter().rposition(|earlier| earlier.name == self.name);
+        let candidates = (fed.iter().enumerate())
+            .filter(|(_, earlier)| earlier.rows >= FEWEST_ROWS || earlier.name == self.name);
+        for (position, earlier) in candidates {
             let (length, start) = &earlier.start;
             let has_same_start = *length > 0
-                && earlier.rows >= FEWEST_ROWS
+                && (earlier.rows >= FEWEST_ROWS || earlier.rows > 0 && namesake == Some(position))
                 && self
                     .start
                     .get(..*length)

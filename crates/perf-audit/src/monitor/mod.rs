@@ -39,7 +39,7 @@ pub use perf_scoring::monitor::Direction;
 
 use crate::log::{self, Kind, Log};
 use crate::table::Input;
-use state::State;
+use state::{Replacement, State};
 
 /// The chance of ever raising a false alarm, unless another is given.
 pub const DEFAULT_ALPHA: f64 = 0.05;
@@ -59,6 +59,12 @@ pub struct Options {
 ///
 /// On any error the state file is left as it was, so the same input can be mended and fed again.
 pub fn monitor(input: &Input, options: &Options) -> Result<Findings, Error> {
+    prepare(input, options)?.commit()
+}
+
+/// Does all that [`monitor`] does but replace the state file, so that the findings can be delivered
+/// first. If that fails, the same input can be fed again.
+pub fn prepare(input: &Input, options: &Options) -> Result<Pending, Error> {
     refuse_unsupported(&options.log)?;
     let saved = options
         .state
@@ -72,10 +78,32 @@ pub fn monitor(input: &Input, options: &Options) -> Result<Findings, Error> {
     };
     let mut log = Log::open(input, &options.log)?;
     let rows = feed::feed(&mut state, &mut log, options)?;
-    if let Some(path) = &options.state {
-        state.save(path, saved.as_deref())?;
+    let draft = |path| state.draft(path, saved.as_deref());
+    Ok(Pending {
+        replacement: options.state.as_deref().map(draft).transpose()?,
+        findings: Findings::new(&state, rows, options),
+    })
+}
+
+/// A run whose new state is not yet in place. Other runs with a state in that folder wait for it.
+#[derive(Debug)]
+#[must_use = "the rows are forgotten unless it is committed"]
+pub struct Pending {
+    findings: Findings,
+    replacement: Option<Replacement>,
+}
+
+impl Pending {
+    /// What the monitor has found.
+    pub fn findings(&self) -> &Findings {
+        &self.findings
     }
-    Ok(Findings::new(&state, rows, options))
+
+    /// Replaces the state file.
+    pub fn commit(self) -> Result<Findings, Error> {
+        self.replacement.map_or(Ok(()), Replacement::commit)?;
+        Ok(self.findings)
+    }
 }
 
 fn refuse_unsupported(options: &log::Options) -> Result<(), Error> {

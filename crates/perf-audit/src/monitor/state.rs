@@ -1,7 +1,7 @@
 //! All that the monitor remembers, and the file that it is kept in.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use perf_scoring::monitor::Monitor;
@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::Fed;
 use super::{DEFAULT_ALPHA, Error, Options, Point};
+use crate::atomic::Draft;
+use crate::log;
 use crate::table::{Place, same_text};
-use crate::{atomic, log};
 
 const FORMAT: &str = "performative monitor";
 pub(super) const VERSION: u32 = 1;
@@ -163,13 +164,13 @@ impl State {
             .find(|[was, is]| was != is)
     }
 
-    /// Replaces the file, unless it no longer holds the `earlier` text that this state came from.
-    pub fn save(&self, path: &Path, earlier: Option<&[u8]>) -> Result<(), Error> {
+    /// Drafts the file, unless it no longer holds the `earlier` text that this state came from.
+    pub fn draft(&self, path: &Path, earlier: Option<&[u8]>) -> Result<Replacement, Error> {
         let file = path.display().to_string();
         // The file is replaced, so the lock is on its folder. Where folders take no lock, the
         // comparison still catches all but simultaneous runs.
         let absolute = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
-        let _lock = absolute
+        let lock = absolute
             .ok()
             .and_then(|path| File::open(path.parent()?).ok())
             .filter(|folder| folder.lock().is_ok());
@@ -180,14 +181,34 @@ impl State {
             serde_json::to_writer(&mut *out, self)?;
             writeln!(out)
         };
-        atomic::write_with(path, write).map_err(|cause| Error::WriteState { file, cause })
+        match Draft::write(path, write) {
+            Ok((draft, ())) => Ok(Replacement { file, draft, lock }),
+            Err(cause) => Err(Error::WriteState { file, cause }),
+        }
+    }
+}
+
+/// The next state file, and the lock that keeps the present one as it is meanwhile.
+#[derive(Debug)]
+pub(super) struct Replacement {
+    file: String,
+    draft: Draft,
+    lock: Option<File>,
+}
+
+impl Replacement {
+    pub fn commit(self) -> Result<(), Error> {
+        let Self { file, draft, lock } = self;
+        let committed = draft.commit();
+        drop(lock);
+        committed.map_err(|cause| Error::WriteState { file, cause })
     }
 }
 
 /// The text of a state file, if there is one.
 pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
     let text = fs::metadata(path).and_then(|file| match file.is_file() {
-        true => fs::read(path),
+        true => read_if_json(path),
         false => Err(io::Error::other("it is not a regular file")),
     });
     match text {
@@ -198,4 +219,14 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>, Error> {
             cause,
         }),
     }
+}
+
+/// Only the start of what is no JSON object, since a log named by mistake may not fit in memory.
+fn read_if_json(path: &Path) -> io::Result<Vec<u8>> {
+    let (mut file, mut text) = (File::open(path)?, Vec::new());
+    (&mut file).take(4096).read_to_end(&mut text)?;
+    if text.trim_ascii_start().starts_with(b"{") {
+        file.read_to_end(&mut text)?;
+    }
+    Ok(text)
 }

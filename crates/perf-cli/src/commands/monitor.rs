@@ -57,7 +57,10 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
         state: args.state.clone(),
         alpha: args.alpha,
     };
-    let findings = monitor::monitor(&args.input.input(), &options)?;
-    reporter.emit(&findings, || perf_report::monitor::document(&findings))?;
+    // The state moves on last, so that rows whose report was lost can be fed again.
+    let pending = monitor::prepare(&args.input.input(), &options)?;
+    let findings = pending.findings();
+    reporter.emit(findings, || perf_report::monitor::document(findings))?;
+    let findings = pending.commit()?;
     Ok(args.gate.exit(perf_report::monitor::tone(&findings)))
 }

@@ -236,3 +236,35 @@ fn counts_are_not_taken_for_a_run_of_events() {
     );
     assert_eq!(pieces["e_value"], whole["e_value"]);
 }
+
+#[test]
+fn a_file_with_no_usable_row_counts_once_and_a_bare_header_never() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("blank.csv", format!("{HEADER}1,a,s,,0.5\n2,a,s,,0.5\n"))
+        .write("none.csv", HEADER);
+    let feed = |file: &str| sandbox.run(&format!("monitor {file} {COLUMNS} --state s.json --json"));
+    for file in ["blank.csv", "none.csv", "none.csv"] {
+        let total = &feed(file).json()["total"];
+        assert_eq!(
+            [&total["files"], &total["used"], &total["left_out"]],
+            [1, 0, 2]
+        );
+    }
+    assert!(feed("blank.csv").refusal().contains("fed already"));
+    // Its outcomes arrive.
+    sandbox.write("blank.csv", format!("{HEADER}1,a,s,1,0.5\n2,a,s,0,0.5\n"));
+    assert_eq!(feed("blank.csv").json()["total"]["used"], 2);
+}
+
+#[test]
+fn a_small_log_that_has_grown_does_not_count_twice() {
+    let (sandbox, rows) = (Sandbox::new(), rows(20, 20));
+    let feed = |rows: &[String]| {
+        let command = format!("monitor today.csv {COLUMNS} --state s.json --json");
+        sandbox.write("today.csv", log(rows)).run(&command)
+    };
+    feed(&rows[1..10]).success();
+    assert!(feed(&rows[1..]).refusal().contains("only the new rows"));
+    assert_eq!(feed(&rows[10..]).json()["total"]["used"], 19);
+}
