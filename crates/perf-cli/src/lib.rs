@@ -8,6 +8,7 @@ mod exit;
 mod invocation;
 mod log_args;
 mod output;
+mod process;
 mod progress;
 mod terminal;
 
@@ -26,7 +27,7 @@ use invocation::Invocation;
     bin_name = invocation::PROGRAM,
     version,
     after_help = "New here? `performative demo` needs no file.\n\n\
-        Exit codes: 0 it ran, 2 bad input or usage; with --gate, 1 fail and 3 inconclusive."
+        Exit codes: 0 it ran, 2 an error, such as bad input; with --gate, 1 fail and 3 inconclusive."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -36,7 +37,8 @@ struct Cli {
 /// Runs the command on this process's standard streams, and returns its exit code.
 ///
 /// `args` starts with the program's name, as [`std::env::args_os`] does. The code is 0 if it ran
-/// and 2 for bad input or usage; with `--gate`, 1 means fail and 3 inconclusive.
+/// and 2 on an error; with `--gate`, 1 means fail and 3 inconclusive. It replaces the process's
+/// panic hook.
 ///
 /// ```
 /// assert_eq!(perf_cli::run(["performative", "--version"]), 0);
@@ -45,7 +47,7 @@ struct Cli {
 pub fn run(args: impl IntoIterator<Item: Into<OsString>>) -> u8 {
     let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
     let outcome = match Cli::try_parse_from(&args) {
-        Ok(cli) => cli.command.run(&Invocation::new(&args)),
+        Ok(cli) => process::guarded(|| cli.command.run(&Invocation::new(&args))),
         Err(usage) if usage.use_stderr() => {
             terminal::print_usage_error(&usage);
             Ok(Exit::BadInput)

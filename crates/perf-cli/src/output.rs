@@ -1,8 +1,11 @@
 //! Where findings go: text or JSON to standard output, and a page to a file.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use perf_audit::atomic::{self, Draft};
 use perf_report::Document;
 use serde::Serialize;
 
@@ -71,7 +74,7 @@ impl Reporter<'_> {
         self.output.html.is_some()
     }
 
-    /// Writes the page, if one was asked for, and prints the report or the JSON.
+    /// Prints the report or the JSON, and writes any page. On an error the earlier page stays.
     pub fn emit(
         &self,
         findings: &impl Serialize,
@@ -79,6 +82,8 @@ impl Reporter<'_> {
     ) -> Result<()> {
         let Output { json, html } = self.output;
         let mut document = (!json || html.is_some()).then(document);
+        let failed = |path: &Path| format!("cannot write --html {}", path.display());
+        let mut page = None;
         if let (Some(path), Some(document)) = (html, &mut document) {
             document.page_only(|page| {
                 page.section("Reproduce this report").code(self.invocation);
@@ -88,41 +93,37 @@ impl Reporter<'_> {
                     "."
                 ));
             });
-            perf_audit::atomic::write(path, document.to_html())
-                .with_context(|| format!("cannot write --html {}", path.display()))?;
+            let draft = Draft::write(path, |file| file.write_all(document.to_html().as_bytes()));
+            page = Some((path, draft.with_context(|| failed(path))?.0));
         }
         match document {
             Some(document) if !json => terminal::print(&document.to_text()),
             _ => terminal::print(&format!("{:#}\n", perf_audit::json::to_value(findings)?)),
-        }
+        }?;
+        page.map_or(Ok(()), |(path, draft)| {
+            draft.commit().with_context(|| failed(path))
+        })
     }
 }
 
-/// The one name of a file that may not exist yet.
+/// The one name of an output file, which may not exist yet.
 fn destination(path: &Path) -> Result<PathBuf> {
-    ensure!(!path.is_dir(), "it is a folder; name a file");
-    if let Ok(existing) = path.canonicalize() {
-        return Ok(existing);
-    }
-    let path = std::path::absolute(path)?;
-    let (folder, name) = path.parent().zip(path.file_name()).context("name a file")?;
-    let found = folder.canonicalize();
-    Ok(found
-        .with_context(|| format!("the folder {}", folder.display()))?
-        .join(name))
+    ensure!(
+        path != Path::new("-") && !terminal::is_output(path),
+        "standard output holds the report; name another file"
+    );
+    Ok(atomic::destination(path)?)
 }
 
-/// `--html logs/*.csv` forgets the page's name, and would lose a log that is then no input.
+/// `--html logs/*` forgets the page's name, and would lose a log that is then no input.
 fn refuse_data_file(path: &Path) -> Result<()> {
-    let is_page = |end: &str| ["html", "htm", "xhtml"].contains(&end.to_lowercase().as_str());
-    let is_data = path
-        .extension()
-        .is_some_and(|end| !is_page(&end.to_string_lossy()));
-    let has_content = path
-        .metadata()
-        .is_ok_and(|file| file.is_file() && file.len() > 0);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let mut start = Vec::new();
+    if path.is_file() && !["html", "htm", "xhtml"].iter().any(|end| extension == *end) {
+        File::open(path)?.take(14).read_to_end(&mut start)?;
+    }
     ensure!(
-        !(is_data && has_content),
+        start.is_empty() || start.eq_ignore_ascii_case(b"<!doctype html"),
         "--html {} would overwrite a file that is not a page; give a name that ends in .html",
         path.display()
     );
@@ -140,9 +141,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let inside = |name: &str| folder.path().join(name);
         fs::create_dir(inside("sub")).unwrap();
-        for name in ["log", "other.csv", "old.html"] {
+        for name in ["log", "other", "other.csv", "old.html"] {
             fs::write(inside(name), "a,y,f").unwrap();
         }
+        fs::write(inside("page"), Document::new("Title").to_html()).unwrap();
         #[cfg(unix)]
         std::os::unix::fs::symlink(inside("log"), inside("link.html")).unwrap();
         let output = Output {
@@ -159,6 +161,7 @@ mod tests {
     fn a_new_file_or_an_earlier_page_may_be_written() {
         assert_eq!(refusal("new.html", Some("other.csv")), None);
         assert_eq!(refusal("old.html", None), None);
+        assert_eq!(refusal("page", None), None);
     }
 
     #[test]
@@ -185,6 +188,8 @@ mod tests {
             ("new.html", Some("./log"), "would overwrite the input"),
             ("new.html", Some("sub/../new.html"), "the file of --predict"),
             ("other.csv", None, "not a page"),
+            ("other", None, "not a page"),
+            ("new/", None, "is a folder"),
             ("sub", None, "is a folder"),
             ("absent/new.html", None, "the folder"),
         ] {

@@ -17,7 +17,7 @@ fn every_command_in_the_docs_prints_what_they_show() {
     let manual = fs::read_dir(root.join("docs")).into_iter().flatten();
     let pages = (manual
         .map(|entry| entry.unwrap().path())
-        .chain([root.join("README.md")]))
+        .chain(["README.md", "crates/perf-cli/README.md"].map(|page| root.join(page))))
     .filter(|page| page.exists() && page.extension().is_some_and(|end| end == "md"));
     let mut all = String::new();
     for page in pages {

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod demo;
 mod docs;
+mod faults;
 mod fit;
 mod logs;
 mod monitor;
