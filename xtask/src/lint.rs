@@ -6,11 +6,12 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::python::Venv;
-use crate::{shell, tidy};
+use crate::{package, shell, tidy};
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Check {
     Tidy,
+    Packages,
     Rustfmt,
     Ruff,
     Mypy,
@@ -48,6 +49,7 @@ impl Check {
     fn run(self) -> Result<()> {
         match self {
             Self::Tidy => tidy::run(),
+            Self::Packages => package::check_contents(),
             Self::Rustfmt => shell::run(&mut shell::cargo("fmt --all --check")),
             Self::Ruff => {
                 let venv = linters()?;

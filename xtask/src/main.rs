@@ -4,6 +4,7 @@ mod bench;
 mod calibrate;
 mod figures;
 mod lint;
+mod package;
 mod python;
 mod shell;
 mod test;
@@ -31,7 +32,7 @@ enum Task {
         #[arg(long)]
         python: bool,
     },
-    /// Check formatting, clippy, rustdoc, the Python and the project's conventions
+    /// Check formatting, clippy, rustdoc, the Python, the packages and the project's conventions
     Lint {
         /// Only these checks
         checks: Vec<lint::Check>,
@@ -46,6 +47,8 @@ enum Task {
     },
     /// Redraw the figures of the docs
     Figures,
+    /// Package the last commit and install it as a user would, publishing nothing
+    Package,
 }
 
 fn main() -> ExitCode {
@@ -56,6 +59,7 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(&args),
         Task::Calibrate { quick } => calibrate::run(quick),
         Task::Figures => figures::run(),
+        Task::Package => package::run(),
     };
     if let Err(error) = outcome {
         eprintln!("error: {error:#}");
