@@ -24,8 +24,9 @@ pub fn write_with<T, E: From<io::Error>>(
 /// A file's new contents, which are on disk but have not yet taken its place.
 ///
 /// Until the commit, an error, a full disk or a kill leaves the earlier file as it was. On Linux a
-/// draft has no name, so not even a kill leaves one behind. A replaced file keeps its permissions,
-/// a read-only one is refused, a symbolic link is followed, and a device or pipe is written at once.
+/// draft has no name until then, so not even a kill leaves it behind. A replaced file keeps its
+/// permissions, a read-only one is refused, a symbolic link is followed, and a device or pipe is
+/// written at once.
 ///
 /// Errors do not name the path: the caller adds it.
 #[derive(Debug)]

@@ -48,7 +48,7 @@ pub fn print_usage_error(error: &clap::Error) {
 
 fn complain(message: &str, line_break: &str) {
     let lines: Vec<String> = (message.trim_end().lines())
-        .map(|line| visible(&abridged(line)))
+        .map(|line| visible(abridged(line)))
         .collect();
     // If standard error fails too, only the exit code is left to tell.
     let _ = writeln!(io::stderr(), "{}", lines.join(line_break));

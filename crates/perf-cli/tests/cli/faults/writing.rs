@@ -124,7 +124,7 @@ fn a_kill_while_forecasts_are_written_leaves_no_trace() {
     // The input stays open, so the run cannot finish.
     let mut input = run.stdin.take().unwrap();
     std::thread::scope(|scope| {
-        scope.spawn(|| while input.write_all(log(1_000).as_bytes()).is_ok() {});
+        scope.spawn(|| (0..2_000).try_for_each(|_| input.write_all(log(1_000).as_bytes())));
         kill_once_drafted(&mut run, &sandbox, 1);
     });
     assert!(sandbox.files() == before);
