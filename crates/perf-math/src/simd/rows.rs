@@ -6,6 +6,8 @@ use super::real::{MAX_LANES, Real};
 const NARROW: usize = 128;
 /// How many numbers ahead to prefetch, at least.
 const AHEAD: usize = 512;
+/// The same in each of many columns, all of which must stay in cache meanwhile.
+const COLUMN_AHEAD: usize = 32;
 
 /// Puts one row in each lane, so that lane `i` of `columns[j]` is element `j` of row `i`.
 ///
@@ -50,6 +52,36 @@ pub fn load_and_check_rows<R: Real>(rows: &[f64], columns: &mut [R]) -> R::Mask 
                 one_by_one(rows, columns);
             }
             all_finite(like.splat(0.0).finite(), columns)
+        },
+    )
+}
+
+/// Like [`load_and_check_rows`] for a table that is stored by columns, from row `start` on.
+///
+/// # Panics
+/// If there is no column, or one has no row `start`.
+#[inline(always)]
+pub fn load_and_check_columns<R: Real>(
+    stored: &[&[f64]],
+    start: usize,
+    columns: &mut [R],
+) -> R::Mask {
+    let like = columns[0];
+    like.outlined(
+        #[inline(always)]
+        || {
+            let mut finite = like.splat(0.0).finite();
+            for (column, stored) in columns.iter_mut().zip(stored) {
+                let rest = &stored[start..];
+                if rest.len() >= R::LANES {
+                    prefetch(rest, COLUMN_AHEAD);
+                    *column = like.load(rest);
+                } else {
+                    one_by_one(rest, std::slice::from_mut(column));
+                }
+                finite = finite & column.finite();
+            }
+            finite
         },
     )
 }

@@ -69,30 +69,65 @@ impl<'a> Input<'a> {
         self.row_shape().iter().product()
     }
 
+    /// The numbers of one row.
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        let mut numbers = vec![0.0; self.width()];
+        let rows = (!self.shared).then_some(row..row + 1);
+        self.values.copy_to(rows, &mut numbers);
+        numbers
+    }
+
     pub fn reader(&self) -> Reader<'_> {
-        let direct = self.values.as_slice().filter(|_| !self.shared);
+        let (width, values) = (self.width(), Some(&self.values).filter(|_| !self.shared));
+        let rows = values.and_then(Values::as_slice);
+        let by_columns = values.filter(|_| rows.is_none() && width > 1);
         Reader {
             input: self,
-            width: self.width(),
-            direct,
+            width,
+            rows,
+            columns: by_columns.and_then(Values::columns),
             buffer: Vec::new(),
         }
     }
 }
 
-/// Gives rows as contiguous `f64`, borrowed where the input already is that.
+/// Gives rows as `f64`, borrowed where the input already is that.
 pub(super) struct Reader<'a> {
     input: &'a Input<'a>,
     width: usize,
-    direct: Option<&'a [f64]>,
+    rows: Option<&'a [f64]>,
+    columns: Option<Vec<&'a [f64]>>,
     buffer: Vec<f64>,
 }
 
+/// Consecutive rows of one input.
+#[derive(Clone, Copy)]
+pub(super) enum Slab<'a> {
+    /// End to end. Rows of one number always come so.
+    Rows(&'a [f64]),
+    /// Whole columns, and the row to start at.
+    Columns(&'a [&'a [f64]], usize),
+}
+
+impl<'a> Slab<'a> {
+    /// The first column, or all the rows end to end.
+    #[inline(always)]
+    pub fn flat(self) -> &'a [f64] {
+        match self {
+            Self::Rows(rows) => rows,
+            Self::Columns(columns, start) => &columns[0][start..],
+        }
+    }
+}
+
 impl Reader<'_> {
-    pub fn read(&mut self, rows: Range<usize>) -> &[f64] {
+    pub fn read(&mut self, rows: Range<usize>) -> Slab<'_> {
         let len = rows.len() * self.width;
-        if let Some(all) = self.direct {
-            return &all[rows.start * self.width..][..len];
+        if let Some(all) = self.rows {
+            return Slab::Rows(&all[rows.start * self.width..][..len]);
+        }
+        if let Some(columns) = &self.columns {
+            return Slab::Columns(columns, rows.start);
         }
         if !self.input.shared {
             self.buffer.resize(len, 0.0);
@@ -100,6 +135,6 @@ impl Reader<'_> {
         } else if self.buffer.len() < len {
             self.buffer = self.input.values.to_vec().repeat(rows.len());
         }
-        &self.buffer[..len]
+        Slab::Rows(&self.buffer[..len])
     }
 }

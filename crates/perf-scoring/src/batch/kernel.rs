@@ -3,14 +3,15 @@
 //! A formula gives NaN for a row that is not valid, so the fast path never branches on the data.
 //! Only then is the row checked alone, to say what is wrong with it.
 
-use perf_math::simd::{MAX_LANES, dispatch_up_to, load_and_check_rows};
+use perf_math::simd::{MAX_LANES, dispatch_up_to, load_and_check_columns, load_and_check_rows};
 use perf_math::{Kernel, Real, dispatch};
 
+use super::input::Slab;
 use crate::Result;
 
-/// The losses of a block of rows. The first input is the outcome, and each holds its rows end to end.
+/// The losses of a block of rows. The first input is the outcome.
 pub(super) trait BlockLoss: Send + Sync {
-    fn fill(&self, inputs: &[&[f64]], out: &mut [f64]);
+    fn fill(&self, inputs: &[Slab], out: &mut [f64]);
     /// Says why one row's loss is NaN.
     fn check(&self, row: &[&[f64]]) -> Result<()>;
     /// Roughly how many nanoseconds a row takes, which decides when threads pay.
@@ -56,12 +57,12 @@ pub(super) struct Wide<L, const N: usize>(pub L);
 
 struct Block<'a, L> {
     loss: &'a L,
-    inputs: &'a [&'a [f64]],
+    inputs: &'a [Slab<'a>],
     out: &'a mut [f64],
 }
 
 impl<L: NarrowLoss<N>, const N: usize> BlockLoss for Narrow<L, N> {
-    fn fill(&self, inputs: &[&[f64]], out: &mut [f64]) {
+    fn fill(&self, inputs: &[Slab], out: &mut [f64]) {
         let (whole, rest) = out.split_at_mut(out.len() / MAX_LANES * MAX_LANES);
         self.fill_whole_vectors(inputs, whole);
         if !rest.is_empty() {
@@ -69,13 +70,13 @@ impl<L: NarrowLoss<N>, const N: usize> BlockLoss for Narrow<L, N> {
                 std::array::from_fn(|lane| input[whole.len() + lane.min(rest.len() - 1)])
             };
             let (outcomes, parameters) = (
-                pad(inputs[0]),
-                std::array::from_fn::<_, N, _>(|index| pad(inputs[index + 1])),
+                pad(inputs[0].flat()),
+                std::array::from_fn::<_, N, _>(|index| pad(inputs[index + 1].flat())),
             );
-            let padded: Vec<&[f64]> = [&outcomes]
+            let padded: Vec<Slab> = [&outcomes]
                 .into_iter()
                 .chain(&parameters)
-                .map(|lanes| &lanes[..])
+                .map(|lanes| Slab::Rows(lanes))
                 .collect();
             let mut losses = [0.0; MAX_LANES];
             self.fill_whole_vectors(&padded, &mut losses);
@@ -95,7 +96,7 @@ impl<L: NarrowLoss<N>, const N: usize> BlockLoss for Narrow<L, N> {
 
 impl<L: NarrowLoss<N>, const N: usize> Narrow<L, N> {
     #[inline(never)]
-    fn fill_whole_vectors(&self, inputs: &[&[f64]], out: &mut [f64]) {
+    fn fill_whole_vectors(&self, inputs: &[Slab], out: &mut [f64]) {
         dispatch(Block {
             loss: self,
             inputs,
@@ -109,8 +110,8 @@ impl<L: NarrowLoss<N>, const N: usize> Kernel for Block<'_, Narrow<L, N>> {
 
     #[inline(always)]
     fn run<R: Real>(self, zero: R) {
-        let outcomes = &self.inputs[0][..self.out.len()];
-        let columns: [&[f64]; N] = std::array::from_fn(|index| self.inputs[index + 1]);
+        let outcomes = &self.inputs[0].flat()[..self.out.len()];
+        let columns: [&[f64]; N] = std::array::from_fn(|index| self.inputs[index + 1].flat());
         for (group, (out, y)) in self
             .out
             .chunks_exact_mut(R::LANES)
@@ -129,7 +130,7 @@ impl<L: NarrowLoss<N>, const N: usize> Kernel for Block<'_, Narrow<L, N>> {
 }
 
 impl<L: WideLoss<N>, const N: usize> BlockLoss for Wide<L, N> {
-    fn fill(&self, inputs: &[&[f64]], out: &mut [f64]) {
+    fn fill(&self, inputs: &[Slab], out: &mut [f64]) {
         // Empty lanes cost memory and time, so a few rows take narrower vectors.
         let lanes = if out.len() == 1 {
             1
@@ -160,22 +161,32 @@ impl<L: WideLoss<N>, const N: usize> Kernel for Block<'_, Wide<L, N>> {
 
     #[inline(always)]
     fn run<R: Real>(self, zero: R) {
-        let widths: [usize; N] =
-            std::array::from_fn(|index| self.inputs[index].len() / self.out.len());
+        let widths: [usize; N] = std::array::from_fn(|index| match self.inputs[index] {
+            Slab::Rows(rows) => rows.len() / self.out.len(),
+            Slab::Columns(columns, _) => columns.len(),
+        });
         let mut room = vec![zero; widths.iter().sum::<usize>() + self.loss.0.spare()];
         for (group, out) in self.out.chunks_mut(R::LANES).enumerate() {
-            let mut rest = &mut room[..];
+            let (first, mut rest) = (group * R::LANES, &mut room[..]);
             let mut row: [&mut [R]; N] = std::array::from_fn(|_| &mut [][..]);
             let mut valid = zero.finite();
             for index in 0..N {
                 (row[index], rest) = rest.split_at_mut(widths[index]);
-                valid = valid
-                    & load_and_check_rows(
-                        &self.inputs[index][group * R::LANES * widths[index]..],
-                        row[index],
-                    );
+                let finite = match self.inputs[index] {
+                    Slab::Rows(rows) => {
+                        load_and_check_rows(&rows[first * widths[index]..], row[index])
+                    }
+                    Slab::Columns(columns, start) => {
+                        load_and_check_columns(columns, start + first, row[index])
+                    }
+                };
+                valid = valid & finite;
             }
-            let upcoming = &self.inputs[1][(group * R::LANES + out.len()) * widths[1]..];
+            let upcoming = match self.inputs[1] {
+                Slab::Rows(rows) => &rows[(first + out.len()) * widths[1]..],
+                // Columns prefetch as they load, so any numbers that are in cache will do.
+                columns => columns.flat(),
+            };
             let losses = unless_invalid(
                 self.loss.0.loss(
                     row,

@@ -9,7 +9,7 @@ use perf_math::simd::MAX_LANES;
 use perf_math::sum::{chunked, pairwise};
 use rayon::prelude::*;
 
-use super::input::Input;
+use super::input::{Input, Slab};
 use super::kernel::BlockLoss;
 use crate::rule::out_of_range;
 use crate::{Error, Result};
@@ -132,7 +132,7 @@ impl<'a> Losses<'a> {
                     needs: "to run to its end, but was stopped",
                 });
             }
-            let mut blocks = [&[][..]; MAX_INPUTS];
+            let mut blocks = [Slab::Rows(&[]); MAX_INPUTS];
             for (block, reader) in blocks.iter_mut().zip(&mut readers) {
                 *block = reader.read(start..start + out.len());
             }
@@ -141,14 +141,13 @@ impl<'a> Losses<'a> {
             if sum.is_nan()
                 && let Some(bad) = out.iter().position(|loss| loss.is_nan())
             {
-                let row = blocks.map(|block| {
-                    &block[block.len() / out.len() * bad..][..block.len() / out.len()]
-                });
-                let error = self
-                    .kernel
-                    .check(&row[..self.inputs.len()])
-                    .err()
-                    .unwrap_or_else(out_of_range);
+                let row: Vec<_> = self
+                    .inputs
+                    .iter()
+                    .map(|input| input.row(start + bad))
+                    .collect();
+                let row: Vec<&[f64]> = row.iter().map(Vec::as_slice).collect();
+                let error = self.kernel.check(&row).err().unwrap_or_else(out_of_range);
                 return Err(error.at("row", start + bad));
             }
             Ok(sum)

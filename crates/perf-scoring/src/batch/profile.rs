@@ -3,6 +3,7 @@
 use perf_models::law::formula::{Domain, cramer_of_sorted};
 use perf_models::law::{Cdf, Univariate, WeightedEnsemble};
 
+use super::input::Slab;
 use super::kernel::BlockLoss;
 use crate::Result;
 
@@ -52,8 +53,8 @@ impl Profile {
 }
 
 impl BlockLoss for Profile {
-    fn fill(&self, inputs: &[&[f64]], out: &mut [f64]) {
-        for (loss, &y) in out.iter_mut().zip(inputs[0]) {
+    fn fill(&self, inputs: &[Slab], out: &mut [f64]) {
+        for (loss, &y) in out.iter_mut().zip(inputs[0].flat()) {
             *loss = if y.is_finite() { self.at(y) } else { f64::NAN };
         }
     }

@@ -12,7 +12,7 @@ use perf_math::{Kernel, Real, dispatch};
 /// The outcomes or one parameter of a batch: a number, a slice, or an array of any layout.
 ///
 /// Make one with `.into()`. Elements may be floats, integers or `bool`. Nothing is copied up front;
-/// what is not already contiguous `f64` is converted a few rows at a time.
+/// what is not `f64` stored by rows or by columns is converted a few rows at a time.
 #[derive(Clone)]
 pub struct Values<'a>(Arc<dyn Source + 'a>);
 
@@ -66,6 +66,11 @@ impl Values<'_> {
     /// All the numbers, if they are `f64` in row-major order.
     pub(super) fn as_slice(&self) -> Option<&[f64]> {
         self.0.as_slice()
+    }
+
+    /// One slice for each place in a row, in row-major order, if those are `f64` stored by columns.
+    pub(super) fn columns(&self) -> Option<Vec<&[f64]>> {
+        self.0.columns()
     }
 
     /// Writes some rows, or else everything, in row-major order. There may be at most three axes.
@@ -125,6 +130,9 @@ impl<'a, T: Element> From<&'a Vec<T>> for Values<'a> {
 trait Source: Send + Sync {
     fn shape(&self) -> &[usize];
     fn as_slice(&self) -> Option<&[f64]>;
+    fn columns(&self) -> Option<Vec<&[f64]>> {
+        None
+    }
     fn copy_to(&self, rows: Option<Range<usize>>, out: &mut [f64]);
 }
 
@@ -149,6 +157,13 @@ impl<T: Element> Source for ArrayViewD<'_, T> {
 
     fn as_slice(&self) -> Option<&[f64]> {
         self.to_slice().and_then(T::as_f64)
+    }
+
+    fn columns(&self) -> Option<Vec<&[f64]>> {
+        let columns = (self.ndim() > 1).then(|| self.lanes(Axis(0)))?.into_iter();
+        columns
+            .map(|column| T::as_f64(column.to_slice()?))
+            .collect()
     }
 
     fn copy_to(&self, rows: Option<Range<usize>>, out: &mut [f64]) {

@@ -315,3 +315,27 @@ fn a_batch_can_be_stopped() -> Result<()> {
     assert!(losses.mean().is_err() && losses.per_row().is_err());
     Ok(())
 }
+
+#[test]
+fn columns_give_the_losses_and_the_faults_of_rows() -> Result<()> {
+    let rng = &mut seeded(6);
+    for (rows, width) in [(1, 3), (2, 2), (7, 9), (8, 1), (1029, 5), (333, 70)] {
+        // The last rows are cut off, so a column is followed by numbers that must not be read.
+        let mut stored = Array::from_elem((rows + 3, width).f(), f64::NAN);
+        let mut members = stored.slice_mut(s![..rows, ..]);
+        members.mapv_inplace(|_| rng.random_range(0.5..9.0));
+        let obs: Vec<f64> = (0..rows).map(|_| rng.random()).collect();
+        let crps = |members: batch::Values| {
+            let weights = Some(members.clone());
+            batch::crps(&obs, Forecasts::Ensemble { members, weights }, false)?.per_row()
+        };
+        let by_rows = members.as_standard_layout().into_owned();
+        assert_eq!(crps(members.view().into())?, crps((&by_rows).into())?);
+
+        members[(rows - 1, width - 1)] = f64::INFINITY;
+        let message = crps(members.view().into()).unwrap_err().to_string();
+        let place = format!("row {}: member {}: ", rows - 1, width - 1);
+        assert!(message.starts_with(&place), "{message}");
+    }
+    Ok(())
+}
