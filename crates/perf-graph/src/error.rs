@@ -126,7 +126,7 @@ pub enum Error {
     #[error("a forecast needs at least one outcome")]
     NoOutcome,
     /// A cost that is negative or not a number, or that makes the total infinite.
-    #[error("{name:?} costs {cost}; costs must be at least 0, and their sum finite")]
+    #[error("{name:?} costs {cost:?}; costs must be at least 0, and their sum finite")]
     InvalidCost {
         /// The node.
         name: String,

@@ -13,42 +13,6 @@ pub fn apply(formula: &impl Formula, values: &mut [f64]) {
     dispatch(Apply { formula, values });
 }
 
-/// Replaces each x by eˣ.
-///
-/// ```
-/// let mut values = [0.0, -f64::INFINITY, 1000.0];
-/// perf_math::slice::exp(&mut values);
-/// assert_eq!(values, [1.0, 0.0, f64::INFINITY]);
-/// ```
-pub fn exp(values: &mut [f64]) {
-    struct Exp;
-    impl Formula for Exp {
-        #[inline(always)]
-        fn at<R: Real>(&self, x: R) -> R {
-            x.exp()
-        }
-    }
-    apply(&Exp, values);
-}
-
-/// Replaces each x by ln x.
-///
-/// ```
-/// let mut values = [1.0, 2.0, 0.0];
-/// perf_math::slice::ln(&mut values);
-/// assert_eq!(values, [0.0, std::f64::consts::LN_2, -f64::INFINITY]);
-/// ```
-pub fn ln(values: &mut [f64]) {
-    struct Ln;
-    impl Formula for Ln {
-        #[inline(always)]
-        fn at<R: Real>(&self, x: R) -> R {
-            x.ln()
-        }
-    }
-    apply(&Ln, values);
-}
-
 struct Apply<'a, F> {
     formula: &'a F,
     values: &'a mut [f64],

@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// A number lies outside its range.
-    #[error("{name} is {value}, but must be {expected}")]
+    #[error("{name} is {}, but must be {expected}", short(*value))]
     Parameter {
         /// What the number stands for.
         name: &'static str,
@@ -18,7 +18,7 @@ pub enum Error {
         expected: &'static str,
     },
     /// Probabilities do not sum to 1. They are never rescaled in silence.
-    #[error("the {what} sum to {total}, but must sum to 1")]
+    #[error("the {what} sum to {}, but must sum to 1", short(*total))]
     Total {
         /// What the probabilities are of.
         what: &'static str,
@@ -152,6 +152,29 @@ impl Error {
             Ok(())
         } else {
             Err(Self::Index { what, index, count })
+        }
+    }
+}
+
+/// `Display` would write 1e300 out in full, and `Debug` puts ".0" after a whole number.
+fn short(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Error;
+
+    #[test]
+    fn numbers_are_short() {
+        for (value, shown) in [
+            (-20.0, "-20"),
+            (0.25, "0.25"),
+            (1e300, "1e300"),
+            (1e-31, "1e-31"),
+        ] {
+            let error = Error::unless(false, "x", value, "1").unwrap_err();
+            assert_eq!(error.to_string(), format!("x is {shown}, but must be 1"));
         }
     }
 }

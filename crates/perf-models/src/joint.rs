@@ -54,11 +54,6 @@ impl<L: Law> Joint<L> {
         &self.branches
     }
 
-    /// Whether every action has a positive probability.
-    pub fn has_full_support(&self) -> bool {
-        self.branches.iter().all(Branch::is_taken)
-    }
-
     /// Σ π_a g(a). An action that is never taken adds nothing, even where g would be infinite.
     ///
     /// ```

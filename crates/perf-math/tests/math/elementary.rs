@@ -57,8 +57,8 @@ fn the_quick_root_is_within_an_ulp_and_exact_on_squares() {
 fn slices_of_every_length_are_covered() {
     for len in 0..20 {
         let mut values: Vec<f64> = (0..len).map(f64::from).collect();
-        perf_math::slice::exp(&mut values);
-        perf_math::slice::ln(&mut values);
+        perf_math::slice::apply(formula!(|x| x.exp()), &mut values);
+        perf_math::slice::apply(formula!(|x| x.ln()), &mut values);
         assert!(
             values
                 .iter()

@@ -1,6 +1,7 @@
 //! The formulas behind the laws, for any vector width. The laws and the batch scores both call them.
 //!
-//! Use the laws unless you are writing a vector kernel: nothing here checks its arguments.
+//! It is public only for the crates of this workspace, and may change in any release. Nothing here
+//! checks its arguments.
 
 use perf_math::Real;
 

@@ -22,6 +22,7 @@ mod count;
 mod ensemble;
 mod exponential;
 mod family;
+#[doc(hidden)]
 pub mod formula;
 mod gamma;
 mod laplace;

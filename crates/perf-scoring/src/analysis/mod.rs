@@ -46,14 +46,14 @@
 pub mod advice;
 mod exact;
 mod exposure;
+mod findings;
 pub mod marginal;
-mod outcome;
 mod search;
 
 use perf_models::law::Finite;
 use perf_models::{Conditional, Field, Joint, Model, Utility};
 
-pub use outcome::{Analysis, Method, Optima, Property, Report, Verdict};
+pub use findings::{Analysis, Method, Optima, Property, Report, Verdict};
 pub use search::MAX_SEARCHED;
 
 use crate::{Error, Objective, Result};
