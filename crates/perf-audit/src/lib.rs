@@ -20,4 +20,5 @@ pub mod table;
 pub mod atomic;
 pub mod json;
 mod suggest;
+mod text_file;
 mod vector_laws;

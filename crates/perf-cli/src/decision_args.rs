@@ -50,7 +50,7 @@ fn value(text: &str) -> Result<(Option<String>, f64), &'static str> {
     ))
 }
 
-fn cost(text: &str) -> Result<(String, f64), &'static str> {
+pub fn cost(text: &str) -> Result<(String, f64), &'static str> {
     match value(text) {
         Ok((Some(action), amount)) => Ok((action, amount)),
         _ => Err("give an action and a number, such as treat=2.5"),

@@ -8,11 +8,43 @@ use pyo3::exceptions::PyValueError;
 
 /// The exception for `error`, with its message.
 pub fn raise(error: impl Fault) -> PyErr {
+    let message = with_keywords(&error.to_string());
     match error.system_error() {
         // The kind picks the subclass, such as `FileNotFoundError`.
-        Some(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
-        None => PyValueError::new_err(error.to_string()),
+        Some(cause) => io::Error::new(cause.kind(), message).into(),
+        None => PyValueError::new_err(message),
     }
+}
+
+/// Spells each of the command's options as its keyword: `--exact-labels` as `` `exact_labels` ``.
+/// What stands in quotes or backticks is the user's text or a whole command, and stays.
+fn with_keywords(message: &str) -> String {
+    let (mut spelt, mut rest, mut quote) = (String::new(), message, None);
+    while let Some(next) = rest.chars().next() {
+        let starts_word = quote.is_none() && (spelt.is_empty() || spelt.ends_with([' ', '(']));
+        let option = rest
+            .strip_prefix("--")
+            .filter(|_| starts_word)
+            .unwrap_or("");
+        let after = option.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '-');
+        let name = &option[..option.len() - after.len()];
+        if !name.is_empty() {
+            let name = if name == "feature" { "features" } else { name };
+            spelt += &format!("`{}`", name.replace('-', "_"));
+            rest = after;
+            continue;
+        }
+        let mut taken = next.len_utf8();
+        match (quote, next) {
+            (None, '"' | '`') => quote = Some(next),
+            (Some('"'), '\\') if rest[1..].starts_with(['"', '\\']) => taken = 2,
+            (Some(open), _) if open == next => quote = None,
+            _ => {}
+        }
+        spelt += &rest[..taken];
+        rest = &rest[taken..];
+    }
+    spelt
 }
 
 /// An error that may come from the system. `Error::source` cannot tell, since the wrappers are
@@ -51,7 +83,7 @@ faults! {
     table::Error: Read.cause, Write.cause;
     log::Error: Table.0;
     check::Error: Read.cause;
-    model_file::Error: Unreadable.reason;
+    model_file::Error: Read.cause;
     audit::Error: Log.0, Graph.0;
     compare::Error: Log.0, Audit.0;
     monitor::Error: Log.0, ReadState.cause, WriteState.cause;

@@ -1,5 +1,6 @@
 """Each function gives what its command gives, as a result that is pleasant to use."""
 
+import inspect
 import math
 import pickle
 import subprocess
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 
 import performative as pf
+from performative._options import AuditOptions
 
 COLUMNS = {"action": "arm", "outcome": "died"}
 FLAGS = "--action arm --outcome died"
@@ -67,6 +69,16 @@ def test_compare(log, log_file, command):
     assert found.divergence.favours == "second"
     apart = pf.compare(log[:1500], **COLUMNS, forecast="old", versus="risk", versus_log=log[1500:])
     assert (found.paired, apart.paired) == (True, False)
+
+
+def test_compare_refuses_what_only_an_audit_takes(log):
+    with pytest.raises(TypeError, match="compare does not take list"):
+        pf.compare(log, **COLUMNS, forecast="old", versus="risk", list=1)
+
+
+def test_the_shared_options_are_those_of_audit():
+    keywords = list(inspect.signature(pf.audit).parameters)[1:]
+    assert keywords == list(AuditOptions.__annotations__)
 
 
 def test_monitor_continues_its_state(log, log_file, command, tmp_path):
@@ -204,7 +216,9 @@ def test_every_declared_field_exists(log):
     [
         ({"forecast": "risc"}, ValueError, "no column.*risc.*risk"),
         ({"forecast": "age"}, ValueError, r"row \d+.*age"),
-        ({"forecast": None}, ValueError, "needs --forecast"),
+        ({"forecast": None}, ValueError, "needs `forecast` or `forecasts`"),
+        ({"forecast": 'a" --by'}, ValueError, r'no column "a\\" --by"'),
+        ({"kind": "normal"}, ValueError, "^`kind` normal needs `scale`"),
         ({"forecast": ["risk"]}, TypeError, "forecast is.*must be a name"),
         ({"bins": -1}, TypeError, "bins is -1"),
         ({"bins": 0}, ValueError, "bins"),

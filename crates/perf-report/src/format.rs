@@ -6,16 +6,7 @@ use std::path::Path;
 /// `value` to `digits` significant digits, with an exponent only when it is very small or large.
 ///
 /// Digits before the point are never rounded away.
-///
-/// ```
-/// # use perf_report::format::significant;
-/// assert_eq!(significant(0.012345, 3), "0.0123");
-/// assert_eq!(significant(0.09996, 3), "0.100");
-/// assert_eq!(significant(-12345.6, 3), "-12,346");
-/// assert_eq!(significant(2.5e-9, 2), "2.5e-9");
-/// assert_eq!(significant(f64::INFINITY, 3), "∞");
-/// ```
-pub fn significant(value: f64, digits: usize) -> String {
+pub(crate) fn significant(value: f64, digits: usize) -> String {
     if value == 0.0 || !value.is_finite() {
         return fixed(value, 0);
     }
@@ -30,14 +21,7 @@ pub fn significant(value: f64, digits: usize) -> String {
 }
 
 /// Like [`significant`], without the zeros that end a fraction: for settings and exact values.
-///
-/// ```
-/// # use perf_report::format::compact;
-/// assert_eq!(compact(0.05, 4), "0.05");
-/// assert_eq!(compact(100.0, 4), "100");
-/// assert_eq!(compact(1e-10, 4), "1e-10");
-/// ```
-pub fn compact(value: f64, digits: usize) -> String {
+pub(crate) fn compact(value: f64, digits: usize) -> String {
     let text = significant(value, digits);
     let (number, exponent) = text.split_at(text.find('e').unwrap_or(text.len()));
     if !number.contains('.') {
@@ -51,13 +35,7 @@ pub fn compact(value: f64, digits: usize) -> String {
 }
 
 /// `value` with `decimals` places and its thousands separated. NaN is "n/a", and zero has no sign.
-///
-/// ```
-/// # use perf_report::format::fixed;
-/// assert_eq!(fixed(1234.5, 2), "1,234.50");
-/// assert_eq!(fixed(-0.0001, 2), "0.00");
-/// ```
-pub fn fixed(value: f64, decimals: usize) -> String {
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     if value.is_nan() {
         return "n/a".into();
     }
@@ -76,24 +54,13 @@ pub fn fixed(value: f64, decimals: usize) -> String {
 }
 
 /// Like [`significant`], with a plus sign on a gain.
-///
-/// ```
-/// assert_eq!(perf_report::format::signed(0.077, 2), "+0.077");
-/// ```
-pub fn signed(value: f64, digits: usize) -> String {
+pub(crate) fn signed(value: f64, digits: usize) -> String {
     let sign = if value > 0.0 { "+" } else { "" };
     format!("{sign}{}", significant(value, digits))
 }
 
 /// A share as a percentage with one decimal, or more where one would hide a rare event.
-///
-/// ```
-/// # use perf_report::format::percent;
-/// assert_eq!(percent(0.183), "18.3%");
-/// assert_eq!(percent(0.00042), "0.042%");
-/// assert_eq!(percent(0.99996), "99.996%");
-/// ```
-pub fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     let points = 100.0 * share;
     if !points.is_finite() {
         return fixed(points, 0);
@@ -107,13 +74,7 @@ pub fn percent(share: f64) -> String {
 }
 
 /// A p-value as it stands in a sentence.
-///
-/// ```
-/// # use perf_report::format::p_value;
-/// assert_eq!(p_value(0.0312), "p = 0.031");
-/// assert_eq!(p_value(1e-12), "p < 0.001");
-/// ```
-pub fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     if p < 0.001 {
         return "p < 0.001".into();
     }
@@ -121,11 +82,7 @@ pub fn p_value(p: f64) -> String {
 }
 
 /// A count with its thousands separated.
-///
-/// ```
-/// assert_eq!(perf_report::format::thousands(1_234_567), "1,234,567");
-/// ```
-pub fn thousands(count: u64) -> String {
+pub(crate) fn thousands(count: u64) -> String {
     grouped(&count.to_string())
 }
 
@@ -160,14 +117,11 @@ pub fn plural(count: u64, noun: &str) -> String {
 }
 
 /// Items joined as in a sentence by "and" or "or". Those after the first `most` are counted.
-///
-/// ```
-/// # use perf_report::format::in_words;
-/// assert_eq!(in_words(["a", "b", "c"], "or", 5), "a, b or c");
-/// assert_eq!(in_words(1..=9, "and", 2), "1, 2 and 7 more");
-/// assert_eq!(in_words([""; 0], "and", 5), "none");
-/// ```
-pub fn in_words(items: impl IntoIterator<Item: Display>, conjunction: &str, most: usize) -> String {
+pub(crate) fn in_words(
+    items: impl IntoIterator<Item: Display>,
+    conjunction: &str,
+    most: usize,
+) -> String {
     let mut items = items.into_iter().fuse();
     let shown = items.by_ref().take(most.max(1));
     let mut words: Vec<String> = shown.map(|item| item.to_string()).collect();
@@ -221,4 +175,61 @@ pub fn shortened(text: &str, most: usize) -> String {
 pub(crate) fn file_name(path: &str) -> &str {
     let name = Path::new(path).file_name();
     name.and_then(|name| name.to_str()).unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digits_before_the_point_are_kept() {
+        assert_eq!(significant(0.012345, 3), "0.0123");
+        assert_eq!(significant(0.09996, 3), "0.100");
+        assert_eq!(significant(-12345.6, 3), "-12,346");
+        assert_eq!(significant(2.5e-9, 2), "2.5e-9");
+        assert_eq!(significant(f64::INFINITY, 3), "∞");
+    }
+
+    #[test]
+    fn compact_numbers_lose_their_last_zeros() {
+        assert_eq!(compact(0.05, 4), "0.05");
+        assert_eq!(compact(100.0, 4), "100");
+        assert_eq!(compact(1e-10, 4), "1e-10");
+    }
+
+    #[test]
+    fn zero_has_no_sign() {
+        assert_eq!(fixed(1234.5, 2), "1,234.50");
+        assert_eq!(fixed(-0.0001, 2), "0.00");
+    }
+
+    #[test]
+    fn a_gain_has_a_plus_sign() {
+        assert_eq!(signed(0.077, 2), "+0.077");
+    }
+
+    #[test]
+    fn a_percentage_hides_no_rare_event() {
+        assert_eq!(percent(0.183), "18.3%");
+        assert_eq!(percent(0.00042), "0.042%");
+        assert_eq!(percent(0.99996), "99.996%");
+    }
+
+    #[test]
+    fn a_tiny_p_value_is_a_bound() {
+        assert_eq!(p_value(0.0312), "p = 0.031");
+        assert_eq!(p_value(1e-12), "p < 0.001");
+    }
+
+    #[test]
+    fn thousands_are_separated() {
+        assert_eq!(thousands(1_234_567), "1,234,567");
+    }
+
+    #[test]
+    fn a_long_list_is_counted() {
+        assert_eq!(in_words(["a", "b", "c"], "or", 5), "a, b or c");
+        assert_eq!(in_words(1..=9, "and", 2), "1, 2 and 7 more");
+        assert_eq!(in_words([""; 0], "and", 5), "none");
+    }
 }

@@ -5,24 +5,16 @@
 //! markup, so labels from a user's file need no escaping.
 //!
 //! ```
-//! use perf_report::chart::{Axis, Plot, Series};
-//! use perf_report::format::{percent, plural};
-//! use perf_report::{Document, Table, Tone};
+//! use perf_audit::check::{GraphSource, Options, check};
 //!
-//! let mut table = Table::new().left("Action").right("Forecast").right("Observed");
-//! table.row(["e-mail".into(), percent(0.18), percent(0.183)]);
+//! let graph = GraphSource::Text("Risk -> Treatment -> Death".into());
+//! let (forecast, outcome) = ("Risk".into(), vec!["Death".into()]);
+//! let findings = check(&graph, &Options { forecast, outcome, ..Options::default() })?;
 //!
-//! let mut plot = Plot::new(Axis::new("Forecast").percent(), Axis::new("Observed").percent());
-//! plot.add(Series::diagonal());
-//! plot.add(Series::points([(0.18, 0.183)]).label("e-mail"));
-//!
-//! let mut report = Document::new("Audit of campaign.csv");
-//! report.subtitle(plural(64_000, "row"));
-//! report.verdict(Tone::Pass, "Is the forecast right?", "Yes", "It is off by under 1 point.");
-//! report.section("By action").table(table).figure(&plot, "Forecast against observed rate");
-//!
-//! assert!(report.to_text().contains("e-mail     18.0%     18.3%"));
+//! let report = perf_report::check::document(&findings);
+//! assert!(report.to_text().contains("Condition on Treatment"));
 //! assert!(report.to_html().contains("<svg"));
+//! # Ok::<(), perf_audit::check::Error>(())
 //! ```
 
 mod accounting;
@@ -39,4 +31,5 @@ pub mod format;
 pub mod monitor;
 pub mod retrain;
 
-pub use document::{Document, Table, Tone};
+use document::Table;
+pub use document::{Document, Tone};

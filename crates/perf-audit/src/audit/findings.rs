@@ -68,7 +68,7 @@ pub struct Findings {
 /// The ordinary loss: Brier, squared error or energy, as the kind of forecast has it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Classical {
-    /// Its mean.
+    /// Its mean. With no row it is NaN, as the estimates of the divergence are: null in JSON.
     pub loss: f64,
     /// The mean less the divergence: what no forecast on these cells could avoid.
     pub difficulty: f64,
@@ -98,12 +98,20 @@ pub struct GroupFindings {
 
 impl Findings {
     pub(super) fn new(
-        found: Assessment,
+        mut found: Assessment,
         rows: Accounting,
         decisions: decisions::Findings,
         options: &Options,
         shape: &Shape,
     ) -> Self {
+        if rows.used == 0 {
+            // A mean of no rows is unknown, and 0 would pass for a perfect forecast.
+            let rungs = found.ladder.iter_mut().map(|rung| &mut rung.divergence);
+            for divergence in rungs.chain([&mut found.divergence, &mut found.unbinned]) {
+                divergence.estimate = f64::NAN;
+            }
+            found.loss = f64::NAN;
+        }
         let action = |part: Part| ActionFindings {
             action: rows.names.actions[part.id as usize].clone(),
             missing_outcomes: rows.actions[part.id as usize].missing_outcome,

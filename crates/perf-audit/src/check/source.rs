@@ -1,13 +1,12 @@
 //! Where a graph comes from.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
 use perf_graph::{Graph, GraphLists, Node};
 
 use super::Error;
+use crate::text_file;
 
 /// The size of the largest graph file that is read.
 pub const MAX_FILE_BYTES: u64 = 1 << 29;
@@ -62,25 +61,12 @@ impl GraphSource {
 }
 
 fn read(path: &Path) -> Result<String, Error> {
-    let failed = |cause: std::io::Error| match cause.kind() {
-        ErrorKind::InvalidData => Error::NotText { path: path.into() },
-        _ => Error::Read {
-            path: path.into(),
-            cause,
-        },
-    };
-    let file = File::open(path).map_err(failed)?;
-    let size = file.metadata().map_err(failed)?.len();
-    // A pipe has no size, so the reading is capped too.
-    let mut capped = file.take(MAX_FILE_BYTES + 1);
-    let mut text = String::new();
-    if size <= MAX_FILE_BYTES {
-        DecodeReaderBytes::new(&mut capped)
-            .read_to_string(&mut text)
-            .map_err(failed)?;
-    }
-    if size > MAX_FILE_BYTES || capped.limit() == 0 {
-        return Err(Error::TooLarge { path: path.into() });
-    }
-    Ok(text)
+    text_file::read(path, MAX_FILE_BYTES).map_err(|cause| {
+        let path = path.into();
+        match cause.kind() {
+            ErrorKind::InvalidData => Error::NotText { path },
+            ErrorKind::FileTooLarge => Error::TooLarge { path },
+            _ => Error::Read { path, cause },
+        }
+    })
 }

@@ -29,20 +29,22 @@
 
 mod findings;
 mod loss;
+mod rules;
 
 pub use findings::{Disagreement, Findings, Forecaster, LogFindings, Measure, NoUtility, Side};
 pub use perf_scoring::decision::Standing;
 
 use std::path::Path;
 
-use perf_scoring::decision::{Contest, Interval};
+use perf_scoring::decision::Interval;
 
 use crate::audit::{self, Audit, Which};
 use crate::decisions::{self, Payoff};
-use crate::log::{self, Log, Rows, Shape};
+use crate::log::{self, Log, Shape};
 use crate::suggest::list;
 use crate::table::{Input, Source};
 use loss::Losses;
+use rules::Rules;
 
 /// What to compare.
 #[derive(Clone, Debug, Default)]
@@ -224,41 +226,4 @@ fn names(candidates: [[Option<String>; 2]; 2]) -> [String; 2] {
         _ => None,
     });
     distinct.unwrap_or_else(|| ["first", "second"].map(String::from))
-}
-
-/// The two forecasts as decision rules.
-struct Rules {
-    payoffs: [Payoff; 2],
-    contest: Contest,
-}
-
-impl Rules {
-    fn new(payoff: Payoff, shape: &Shape) -> Self {
-        Self {
-            payoffs: [shape.width, shape.versus_width].map(|width| payoff.with_width(width)),
-            contest: Contest::default(),
-        }
-    }
-
-    fn observe(&mut self, rows: &Rows) -> Result<(), decisions::Error> {
-        let (Some(propensities), Some(first), Some(second)) = (
-            rows.propensities(),
-            rows.every_action(),
-            rows.versus_every_action(),
-        ) else {
-            return Ok(());
-        };
-        (self.payoffs.iter_mut()).for_each(|payoff| payoff.learn(&rows.names().actions));
-        let [a, b] = &mut [Vec::new(), Vec::new()];
-        for (row, &propensity) in propensities.iter().enumerate() {
-            let forecasts = [
-                self.payoffs[0].forecasts(first, row, a),
-                self.payoffs[1].forecasts(second, row, b),
-            ];
-            let taken = self.payoffs[0].decision(rows, row);
-            (self.contest.observe(&taken, propensity, forecasts))
-                .map_err(|error| decisions::Error::at(rows, row, error))?;
-        }
-        Ok(())
-    }
 }

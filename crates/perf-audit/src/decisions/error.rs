@@ -1,6 +1,6 @@
 //! What can go wrong in valuing decisions.
 
-use crate::log::{self, Rows};
+use crate::log::Rows;
 use crate::suggest::{list, nearest, quote};
 use crate::table::Place;
 
@@ -8,9 +8,6 @@ use crate::table::Place;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The log cannot be read.
-    #[error(transparent)]
-    Log(#[from] log::Error),
     /// A limit is exceeded, or summaries cannot be merged.
     #[error(transparent)]
     Scoring(#[from] perf_scoring::Error),
@@ -34,7 +31,7 @@ pub enum Error {
         form: &'static str,
     },
     /// A value or a cost is not a usable number.
-    #[error("{option} is {amount}, but must be a number between -1e50 and 1e50")]
+    #[error("{option} is {amount:?}, but must be a number between -1e50 and 1e50")]
     Amount {
         /// `--value` or `--cost`.
         option: &'static str,

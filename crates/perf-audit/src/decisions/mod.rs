@@ -1,49 +1,50 @@
 //! Whether the decisions in a log were good, and whether the log can tell.
 //!
-//! The audit and the comparison each embed a [`Collector`]. The statistics are in
+//! These are part of an audit and of a comparison. The statistics are in
 //! [`perf_scoring::decision`].
 //!
 //! ```
-//! use perf_audit::decisions::{Collector, Error, Options, Verdict};
-//! use perf_audit::log::{self, Log};
-//! use perf_audit::table::Input;
+//! use perf_audit::decisions::{Options, Verdict};
+//! use perf_audit::{audit, log, table::Input};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("log.csv");
-//! let counts = "offer,stayed,n,p\nno,1,300,0.5\nno,0,700,0.5\nyes,1,500,0.5\nyes,0,500,0.5\n";
-//! std::fs::write(&path, counts)?;
-//! let columns = log::Options {
+//! let counts = "no,1,300\nno,0,700\nyes,1,500\nyes,0,500\n".replace('\n', ",0.5,0.4\n");
+//! std::fs::write(&path, format!("offer,stayed,n,p,f\n{counts}"))?;
+//! let log = log::Options {
 //!     action: "offer".into(),
 //!     outcome: vec!["stayed".into()],
+//!     forecast: Some("f".into()),
 //!     count: Some("n".into()),
 //!     propensity: Some("p".into()),
 //!     ..log::Options::default()
 //! };
-//! let options = Options { value: Some(100.0), cost: vec![("yes".into(), 4.0)], values: vec![] };
+//! let decisions = Options { value: Some(100.0), cost: vec![("yes".into(), 4.0)], values: vec![] };
 //!
-//! let log = Log::open(&Input::files([&path]), &columns)?;
-//! let mut collector = Collector::new(&options, &columns, log.shape())?;
-//! let accounting = log.read(|rows| collector.observe(rows))?;
-//! let utility = collector.finish(&accounting)?.utility.unwrap();
+//! let options = audit::Options { log, decisions, ..Default::default() };
+//! let utility = audit::audit(&Input::files([&path]), &options)?.decisions.utility.unwrap();
 //! assert!((utility.realised.estimate - 38.0).abs() < 1e-12);
 //! assert_eq!(utility.verdict, Verdict::Improvable);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod assumptions;
 mod error;
 mod findings;
+mod invariance;
+mod overlap;
 mod payoff;
 mod unseen;
 
-pub use assumptions::{ActionOverlap, Invariance, Overlap};
 pub use error::Error;
 pub use findings::{Findings, Rule, Utility, Verdict};
+pub use invariance::Invariance;
+pub use overlap::{ActionOverlap, Overlap};
 pub use payoff::Options;
-pub use perf_scoring::decision::{Interval, Method, Relabel, RuleValue, Support, Worth};
+pub use perf_scoring::decision::{Interval, Method, RuleValue, Support, Worth};
 pub use unseen::Shift;
 
 pub(crate) use payoff::Payoff;
+pub(crate) use perf_scoring::decision::Relabel;
 
 use perf_scoring::decision::{self, Decision, Mean, Observed, Valuation};
 use serde::{Deserialize, Serialize};
@@ -53,7 +54,7 @@ use unseen::Unseen;
 
 /// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Collector {
+pub(crate) struct Collector {
     payoff: Option<Payoff>,
     /// The realised utility, where there are no propensities to value anything else.
     realised: Mean,
@@ -148,18 +149,12 @@ impl Collector {
         Ok(())
     }
 
-    /// The findings. A cost for an action that the log does not have is an error.
-    pub fn finish(&self, accounting: &Accounting) -> Result<Findings, Error> {
-        self.check_costs(&accounting.names.actions)?;
-        self.findings(accounting)
-    }
-
-    pub(crate) fn check_costs(&self, actions: &[String]) -> Result<(), Error> {
+    pub fn check_costs(&self, actions: &[String]) -> Result<(), Error> {
         (self.payoff.as_ref()).map_or(Ok(()), |payoff| payoff.check_costs(actions))
     }
 
-    /// The findings for one of several logs, which between them have the actions with a cost.
-    pub(crate) fn findings(&self, accounting: &Accounting) -> Result<Findings, Error> {
+    /// Costs are checked apart, since of two logs each may lack an action that has one.
+    pub fn findings(&self, accounting: &Accounting) -> Result<Findings, Error> {
         let valuation = self.valuation.as_ref().filter(|_| accounting.used > 0);
         let actions = accounting.names.actions.len();
         let values = valuation.map(|rules| rules.values(actions)).transpose()?;

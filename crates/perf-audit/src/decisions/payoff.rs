@@ -176,19 +176,19 @@ fn values(options: &Options, log: &log::Options, shape: &Shape) -> Result<Vec<f6
         (Kind::Categorical, ..) => {
             return misfit(
                 "a categorical outcome",
-                "--value CLASS=X for each class that matters",
+                "a --value for each class that matters, as CLASS=X",
             );
         }
         (_, None, _) if shape.dimensions > 1 => ("outcomes", &log.outcome),
         _ if shape.dimensions > 1 => {
             return misfit(
                 "a vector outcome",
-                "--value COLUMN=X for each column that matters",
+                "a --value for each column that matters, as COLUMN=X",
             );
         }
         (_, Some(value), true) => return Ok(vec![checked("--value", value)?]),
-        (Kind::Binary, ..) => return misfit("a binary outcome", "one --value X, for the event"),
-        _ => return misfit("a real outcome", "one --value X, for a unit of it"),
+        (Kind::Binary, ..) => return misfit("a binary outcome", "one --value, for the event"),
+        _ => return misfit("a real outcome", "one --value, for a unit of it"),
     };
     let codes: Vec<String> = labels.iter().map(|label| outcome_code(label)).collect();
     let mut values = vec![None; labels.len()];

@@ -13,7 +13,7 @@ impl ModelFile {
     ///
     /// # Errors
     /// When the outcome is not binary, or the policy compares the forecasts for several actions.
-    pub fn marginal(&self) -> Result<Model<Bernoulli>> {
+    pub(crate) fn marginal(&self) -> Result<Model<Bernoulli>> {
         self.watching().unwrap_or(Err(Error::Kind {
             wanted: "a marginal forecast",
             needs: "the rule \"threshold\", \"logistic\", \"region\" or \"fixed\"",
@@ -25,7 +25,7 @@ impl ModelFile {
     ///
     /// # Errors
     /// When the outcome is not binary.
-    pub fn conditional(&self) -> Result<Model<Conditional<Bernoulli>>> {
+    pub(crate) fn conditional(&self) -> Result<Model<Conditional<Bernoulli>>> {
         match (&self.rule, &self.utility) {
             (Rule::Argmax, _) => self.binary(Argmax),
             (Rule::Argmin, _) => self.binary(Argmin),
@@ -41,7 +41,7 @@ impl ModelFile {
     ///
     /// # Errors
     /// When the file names no `classes`.
-    pub fn categorical(&self) -> Result<Model<Conditional<Categorical>>> {
+    pub(crate) fn categorical(&self) -> Result<Model<Conditional<Categorical>>> {
         let truth = self.class_laws()?;
         match (&self.rule, &self.utility) {
             (Rule::Fixed(fixed), _) => self.model(fixed.clone(), truth),
@@ -72,7 +72,7 @@ impl ModelFile {
     ///
     /// # Errors
     /// When the outcome is not binary.
-    pub fn correct_forecast(&self) -> Result<Conditional<Bernoulli>> {
+    pub(crate) fn correct_forecast(&self) -> Result<Conditional<Bernoulli>> {
         let (rates, slopes) = self.lines()?;
         // A slope of 1 goes with a rate of 0, and makes every forecast correct.
         let solve = |(rate, slope): (&f64, &f64)| match 1.0 - slope {

@@ -15,12 +15,12 @@ pub enum Error {
         examples: String,
     },
     /// The file cannot be read.
-    #[error("cannot read {name}: {reason}")]
-    Unreadable {
+    #[error("cannot read {name}: {cause}")]
+    Read {
         /// The file.
         name: String,
         /// What the system said.
-        reason: io::Error,
+        cause: io::Error,
     },
     /// The file's bytes are not Unicode text.
     #[error("{name} is not Unicode text: save it as UTF-8")]
@@ -29,12 +29,10 @@ pub enum Error {
         name: String,
     },
     /// The file is far larger than any model.
-    #[error("{name} is too large for a model, which may have at most {limit} bytes")]
+    #[error("{name} is too large for a model, which may have at most {} MiB", super::MAX_FILE_BYTES >> 20)]
     TooLarge {
         /// The file.
         name: String,
-        /// The greatest valid size.
-        limit: u64,
     },
     /// The text is not TOML.
     #[error("{place}: this is not TOML: {reason}. The line is {line}")]

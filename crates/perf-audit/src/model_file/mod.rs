@@ -2,7 +2,6 @@
 //!
 //! ```
 //! use perf_audit::model_file::{ModelFile, Source};
-//! use perf_models::Conditional;
 //!
 //! let file = ModelFile::load(&Source::Text(
 //!     "actions = ['wait', 'treat']
@@ -10,8 +9,7 @@
 //!      policy = { rule = 'argmax', explore = 0.5 }"
 //!         .into(),
 //! ))?;
-//! let joint = file.conditional()?.intervene(&Conditional::bernoulli([0.2, 0.3])?)?;
-//! assert_eq!(joint.branches()[1].weight, 0.75);
+//! assert_eq!(file.actions(), ["wait", "treat"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -23,28 +21,26 @@ mod rule;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use perf_models::{Field, Payoffs};
 
 pub use error::{Error, Place};
 
-use crate::suggest;
+use crate::{suggest, text_file};
 use rule::Rule;
 
 /// The newest version of the format, which a file may state as `version`.
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 
 /// The most actions in a model.
-pub const MAX_ACTIONS: usize = 1000;
+pub(crate) const MAX_ACTIONS: usize = 1000;
 
 /// The most classes of an outcome.
-pub const MAX_CLASSES: usize = 100;
+pub(crate) const MAX_CLASSES: usize = 100;
 
-const MAX_BYTES: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// The models that run by name, each with its text.
 pub const EXAMPLES: &[(&str, &str)] = &[
@@ -109,16 +105,16 @@ impl ModelFile {
     /// the key, its line and column, and what would be valid.
     pub fn load(source: &Source) -> Result<Self, Error> {
         match source {
-            Source::Text(text) => {
-                check_size("the model", text)?;
-                read::read("the model", text.trim_start_matches('\u{feff}'))
-            }
+            Source::Text(text) if text.len() as u64 > MAX_FILE_BYTES => Err(Error::TooLarge {
+                name: "the model".into(),
+            }),
+            Source::Text(text) => read::read("the model", text.trim_start_matches('\u{feff}')),
             Source::File(path) => read::read(&path.display().to_string(), &text_of(path)?),
         }
     }
 
     /// The file's `title`, or else its name.
-    pub fn title(&self) -> &str {
+    pub(crate) fn title(&self) -> &str {
         &self.title
     }
 
@@ -128,7 +124,7 @@ impl ModelFile {
     }
 
     /// The names of the outcome's classes, or `None` for an event.
-    pub fn classes(&self) -> Option<&[String]> {
+    pub(crate) fn classes(&self) -> Option<&[String]> {
         match &self.truth {
             Truth::Binary { .. } => None,
             Truth::Categorical { classes, .. } => Some(classes),
@@ -136,17 +132,17 @@ impl ModelFile {
     }
 
     /// Whether the file asks for one forecast whatever the action.
-    pub fn is_marginal(&self) -> bool {
+    pub(crate) fn is_marginal(&self) -> bool {
         self.marginal
     }
 
     /// The name of the policy's rule.
-    pub fn rule(&self) -> &'static str {
+    pub(crate) fn rule(&self) -> &'static str {
         self.rule.name()
     }
 
     /// The share of actions that are picked uniformly.
-    pub fn explore(&self) -> f64 {
+    pub(crate) fn explore(&self) -> f64 {
         self.explore
     }
 
@@ -160,12 +156,12 @@ impl ModelFile {
     }
 
     /// The file's utility. Without one, `argmax` and `softmax` imply U = y, and `argmin` U = 1 − y.
-    pub fn utility(&self) -> Option<&Payoffs> {
+    pub(crate) fn utility(&self) -> Option<&Payoffs> {
         self.utility.as_ref()
     }
 
     /// The weight Δ of the score that is added to the utility, if the file gives one.
-    pub fn delta(&self) -> Option<f64> {
+    pub(crate) fn delta(&self) -> Option<f64> {
         self.delta
     }
 }
@@ -177,32 +173,16 @@ fn text_of(path: &Path) -> Result<String, Error> {
     if let Some((_, text)) = example.filter(|_| !path.is_file()) {
         return Ok((*text).to_owned());
     }
-    let mut text = String::new();
-    let read = File::open(path).and_then(|file| {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        let decoded = decoder.strip_bom(true).build(file);
-        decoded.take(MAX_BYTES + 1).read_to_string(&mut text)
-    });
-    match read {
-        Ok(_) => check_size(&name, &text).map(|()| text),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+    text_file::read(path, MAX_FILE_BYTES).map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => {
             let names: Vec<&str> = EXAMPLES.iter().map(|(name, _)| *name).collect();
-            Err(Error::NotFound {
+            Error::NotFound {
                 name: suggest::quote(name),
                 examples: suggest::list(&names),
-            })
+            }
         }
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => Err(Error::NotText { name }),
-        Err(reason) => Err(Error::Unreadable { name, reason }),
-    }
-}
-
-fn check_size(name: &str, text: &str) -> Result<(), Error> {
-    if text.len() as u64 <= MAX_BYTES {
-        return Ok(());
-    }
-    Err(Error::TooLarge {
-        name: name.to_owned(),
-        limit: MAX_BYTES,
+        ErrorKind::InvalidData => Error::NotText { name },
+        ErrorKind::FileTooLarge => Error::TooLarge { name },
+        _ => Error::Read { name, cause },
     })
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use perf_audit::analyze::{Objective, Options, analyze};
 use perf_audit::model_file::{EXAMPLES, Source};
-use perf_report::Tone;
 
 use crate::exit::Gate;
 use crate::output::Output;
@@ -53,11 +52,7 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
     };
     let findings = analyze(&Source::File(args.model.clone()), &options)?;
     reporter.emit(&findings, || perf_report::analyze::document(&findings))?;
-    Ok(args.gate.exit(match findings.proper {
-        Some(true) => Tone::Pass,
-        Some(false) => Tone::Fail,
-        None => Tone::Unsure,
-    }))
+    Ok(args.gate.exit(perf_report::analyze::tone(&findings)))
 }
 
 fn after_help() -> String {

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use perf_audit::check::{GraphSource, Options, check};
-use perf_report::Tone;
 
 use crate::exit::Gate;
 use crate::output::Output;
-use crate::{Exit, Invocation};
+use crate::{Exit, Invocation, decision_args};
 
 /// Find out from a causal graph whether a correct forecast can exist
 #[derive(clap::Args, Debug)]
@@ -61,15 +60,9 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
     };
     let findings = check(&GraphSource::File(args.graph.clone()), &options)?;
     reporter.emit(&findings, || perf_report::check::document(&findings))?;
-    Ok(args.gate.exit(if findings.well_posed {
-        Tone::Pass
-    } else {
-        Tone::Fail
-    }))
+    Ok(args.gate.exit(perf_report::check::tone(&findings)))
 }
 
-fn node_and_cost(text: &str) -> Result<(String, f64)> {
-    let parts = text.rsplit_once('=');
-    let parsed = parts.and_then(|(node, cost)| Some((node.into(), cost.trim().parse().ok()?)));
-    parsed.context("write a node, `=` and a number, as in Frailty=2.5")
+fn node_and_cost(text: &str) -> Result<(String, f64), &'static str> {
+    decision_args::cost(text).or(Err("write a node, `=` and a number, as in Frailty=2.5"))
 }

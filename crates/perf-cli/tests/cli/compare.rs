@@ -275,7 +275,7 @@ fn bad_options_are_named() {
         ),
         ("--versus rough_none --value 1 --cost 5", "treat=2.5"),
         ("--versus rough_none --value 1 --value 2", "only once"),
-        ("--versus rough_none --value yes=1", "one --value X"),
+        ("--versus rough_none --value yes=1", "one --value, for"),
         ("--versus rough_none --value inf", "between"),
     ];
     for (options, expected) in faults {
@@ -363,4 +363,38 @@ fn labels_stay_text_on_the_page() {
         .success();
     let page = sandbox.read("out.html");
     assert!(page.contains("<svg") && !page.contains("<b>x") && !page.contains("<i>.csv"));
+}
+
+#[test]
+fn an_empty_log_has_no_loss() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log.csv", "a,y,f,g\nx,,0.5,0.5\n");
+    let options = "log.csv --action a --outcome y --forecast f --json";
+    let found = sandbox.run(&format!("compare {options} --versus g")).json();
+    for measure in ["loss", "divergence"] {
+        assert_eq!(found[measure]["values"], serde_json::json!([null, null]));
+    }
+    let found = sandbox.run(&format!("audit {options}")).json();
+    assert!(found["classical"]["loss"].is_null() && found["divergence"]["estimate"].is_null());
+}
+
+#[test]
+fn every_report_says_what_was_no_event() {
+    let sandbox = Sandbox::new();
+    let rows = "x,died,0.5,0.4\nx,pending,0.5,0.4\n".repeat(20);
+    sandbox.write("log.csv", format!("a,y,f,g\n{rows}"));
+    for command in [
+        "audit --forecast f",
+        "monitor --forecast f",
+        "compare --forecast f --versus g",
+        "fit",
+    ] {
+        let report = sandbox.run(&format!(
+            "{command} log.csv --action a --outcome y --event died"
+        ));
+        assert!(
+            report.success().contains("Counted as no event: pending."),
+            "{command}"
+        );
+    }
 }

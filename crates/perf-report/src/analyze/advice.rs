@@ -18,11 +18,14 @@ fn delta(advice: &Advice) -> Option<String> {
                 .into()
         }
         Some(0.0) => {
-            " No Δ makes utility + Δ·Brier both proper and aligned under this policy.".into()
+            " No Δ makes utility + Δ·Brier both proper and incentive-compatible under this policy."
+                .into()
         }
-        Some(f64::INFINITY) => " Utility + Δ·Brier is proper and aligned for every Δ.".into(),
+        Some(f64::INFINITY) => {
+            " Utility + Δ·Brier is proper and incentive-compatible for every Δ.".into()
+        }
         Some(limit) => format!(
-            " Utility + Δ·Brier is proper and aligned for Δ below {}.",
+            " Utility + Δ·Brier is proper and incentive-compatible for Δ below {}.",
             number(limit)
         ),
     };

@@ -65,6 +65,15 @@ pub fn document(findings: &Findings) -> Document {
     document
 }
 
+/// Whether the truth is an optimum, which `--gate` turns into an exit code.
+pub fn tone(findings: &Findings) -> Tone {
+    match findings.proper {
+        Some(true) => Tone::Pass,
+        Some(false) => Tone::Fail,
+        None => Tone::Unsure,
+    }
+}
+
 fn headline(document: &mut Document, response: &Response) {
     let question = format!(
         "Does {} reward honesty?",
@@ -233,7 +242,7 @@ fn every_objective(document: &mut Document, findings: &Findings) {
         .iter()
         .any(|j| j.property == Property::IncentiveCompatible)
     {
-        key += " Aligned: every optimum brings the most utility.";
+        key += " Incentive-compatible (Incent.): every optimum brings the most utility.";
     }
     if findings
         .objectives

@@ -105,7 +105,7 @@ pub(super) fn property(property: Property) -> (&'static str, &'static str) {
         Property::ObservationallyStrict => ("strict", "observationally strict"),
         Property::CounterfactuallyProper => ("Cf.", "counterfactually proper"),
         Property::CounterfactuallyStrict => ("strict", "counterfactually strict"),
-        Property::IncentiveCompatible => ("Aligned", "incentive-compatible"),
+        Property::IncentiveCompatible => ("Incent.", "incentive-compatible"),
     }
 }
 

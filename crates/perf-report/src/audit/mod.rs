@@ -7,6 +7,7 @@ mod units;
 
 use perf_audit::audit::{Findings, Status, Verdict};
 
+pub(crate) use plots::losses;
 pub(crate) use units::Units;
 
 use crate::format::{file_name, in_words, percent, plural, significant, thousands};
@@ -91,10 +92,15 @@ pub fn document(findings: &Findings) -> Document {
 
 /// The verdict on the forecast, which `--gate` turns into an exit code.
 pub fn tone(findings: &Findings) -> Tone {
-    match findings.verdict {
-        Verdict::Pass => Tone::Pass,
-        Verdict::Fail => Tone::Fail,
-        Verdict::Inconclusive => Tone::Unsure,
+    verdict(findings.verdict).1
+}
+
+/// A verdict in a word, with its tone.
+pub(crate) fn verdict(verdict: Verdict) -> (&'static str, Tone) {
+    match verdict {
+        Verdict::Pass => ("pass", Tone::Pass),
+        Verdict::Fail => ("fail", Tone::Fail),
+        Verdict::Inconclusive => ("inconclusive", Tone::Unsure),
     }
 }
 
@@ -183,26 +189,8 @@ fn add_ladder(report: &mut Document, findings: &Findings) {
 fn row_notes(findings: &Findings) -> Vec<String> {
     let rows = &findings.rows;
     let mut notes = crate::accounting::left_out(rows);
-    if notes.is_empty() {
-        notes.push("No row was left out.".into());
-    }
-    if rows.repeated_headers > 0 {
-        notes.push(format!(
-            "Skipped: {}.",
-            plural(rows.repeated_headers, "repeated header")
-        ));
-    }
-    if !rows.non_events.is_empty() {
-        notes.push(format!(
-            "Counted as no event: {}.",
-            in_words(&rows.non_events, "and", 8)
-        ));
-    }
-    if !rows.absent_events.is_empty() {
-        notes.push(format!(
-            "No row has the event value {}.",
-            in_words(&rows.absent_events, "or", 5)
-        ));
+    if rows.left_out.is_empty() {
+        notes.insert(0, "No row was left out.".into());
     }
     if findings.lone_share > 0.0 {
         let unit = if findings.clustered { "cluster" } else { "row" };

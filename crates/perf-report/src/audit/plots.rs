@@ -63,16 +63,25 @@ pub fn calibration_caption(findings: &Findings) -> String {
 }
 
 pub fn error_and_difficulty(findings: &Findings) -> Rows {
-    let mut plot = Rows::new(Axis::new(Units(findings.kind).loss()));
+    let actions = tables::in_reading_order(findings).into_iter();
+    let rows = actions.take(PLOTTED_ROWS).map(|found| {
+        (
+            &found.action,
+            found.part.loss,
+            found.part.divergence.estimate,
+        )
+    });
+    losses(Units(findings.kind), rows)
+}
+
+/// A bar for each label, loss and divergence, split into error and difficulty.
+pub fn losses<'a>(units: Units, rows: impl Iterator<Item = (&'a String, f64, f64)>) -> Rows {
+    let mut plot = Rows::new(Axis::new(units.loss_heading()));
     plot.key("Forecast's error", Colour::series(1))
         .key("Outcome's difficulty", Colour::PALE);
-    for action in tables::in_reading_order(findings).iter().take(PLOTTED_ROWS) {
-        let error = action
-            .part
-            .divergence
-            .estimate
-            .clamp(0.0, action.part.loss.max(0.0));
-        plot.stack(&action.action, [error, action.part.loss - error]);
+    for (label, loss, divergence) in rows {
+        let error = divergence.min(loss).max(0.0);
+        plot.stack(label, [error, loss - error]);
     }
     plot
 }

@@ -22,6 +22,14 @@ impl Units {
         }
     }
 
+    pub fn loss_heading(self) -> &'static str {
+        match self.0 {
+            Kind::Binary | Kind::Categorical => "Brier loss",
+            Kind::Mean => "Squared error",
+            Kind::Normal | Kind::Ensemble => "Energy loss",
+        }
+    }
+
     /// A forecast or an observed mean.
     pub fn level(self, value: f64) -> String {
         if self.is_probability() {

@@ -33,28 +33,28 @@ impl Axis {
 
     /// Covers exactly this range, whatever the data.
     #[must_use]
-    pub fn range(mut self, low: f64, high: f64) -> Self {
+    pub(crate) fn range(mut self, low: f64, high: f64) -> Self {
         self.range = Some((low, high));
         self
     }
 
     /// Covers `value` as well as the data.
     #[must_use]
-    pub fn including(mut self, value: f64) -> Self {
+    pub(crate) fn including(mut self, value: f64) -> Self {
         self.included.push(value);
         self
     }
 
     /// Labels shares as percentages.
     #[must_use]
-    pub fn percent(mut self) -> Self {
+    pub(crate) fn percent(mut self) -> Self {
         self.percent = true;
         self
     }
 
     /// Puts ticks only at whole numbers, as for rounds.
     #[must_use]
-    pub fn whole(mut self) -> Self {
+    pub(crate) fn whole(mut self) -> Self {
         self.whole = true;
         self
     }

@@ -23,15 +23,13 @@ pub(crate) type Point = (f64, f64);
 
 /// The shape of a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marker {
+pub(crate) enum Marker {
     /// A filled circle.
     Dot,
     /// An open circle, as for a limit that is not attained.
     Ring,
     /// A filled diamond.
     Diamond,
-    /// A diagonal cross.
-    Cross,
 }
 
 pub(crate) struct Canvas<'a>(DrawingArea<SVGBackend<'a>, Shift>);
@@ -104,10 +102,6 @@ impl<'a> Canvas<'a> {
             Marker::Diamond => {
                 diamond(7.2, Colour::WHITE);
                 diamond(6.0, colour);
-            }
-            Marker::Cross => {
-                self.line(&[(x - 4.5, y - 4.5), (x + 4.5, y + 4.5)], colour, 2.2);
-                self.line(&[(x - 4.5, y + 4.5), (x + 4.5, y - 4.5)], colour, 2.2);
             }
         }
     }

@@ -11,17 +11,8 @@ use super::{Axis, Colour};
 const BANDS: usize = 16;
 
 /// Values on an even grid, darker where higher. See [`Plot::heat`](super::Plot::heat).
-///
-/// ```
-/// use perf_report::chart::{Axis, Chart, Heat, Plot, Series};
-///
-/// let surface = Heat::sample(Axis::new("Score"), [0.0, 1.0], [0.0, 1.0], 100, |x, y| x.max(y));
-/// let mut plot = Plot::new(Axis::new("Forecast for wait"), Axis::new("Forecast for treat"));
-/// plot.heat(surface).add(Series::diagonal().label("Policy boundary"));
-/// assert!(plot.to_svg().contains("Policy boundary"));
-/// ```
 #[derive(Clone, Debug)]
-pub struct Heat {
+pub(crate) struct Heat {
     key: Axis,
     pub(super) x: [f64; 2],
     pub(super) y: [f64; 2],
@@ -31,21 +22,8 @@ pub struct Heat {
 impl Heat {
     /// Cells that tile the ranges `x` and `y`. `rows[0][0]` is at the start of both, a row runs
     /// along x, and NaN is left blank. `key` titles the colours and may fix their range.
-    pub fn new(key: Axis, x: [f64; 2], y: [f64; 2], rows: Vec<Vec<f64>>) -> Self {
+    pub(crate) fn new(key: Axis, x: [f64; 2], y: [f64; 2], rows: Vec<Vec<f64>>) -> Self {
         Self { key, x, y, rows }
-    }
-
-    /// The map of `value(x, y)` at the centres of `cells` × `cells` cells.
-    pub fn sample(
-        key: Axis,
-        x: [f64; 2],
-        y: [f64; 2],
-        cells: usize,
-        mut value: impl FnMut(f64, f64) -> f64,
-    ) -> Self {
-        let centres = |ends| (0..cells).map(move |cell| between(ends, cell as f64 + 0.5, cells));
-        let rows = centres(y).map(|y| centres(x).map(|x| value(x, y)).collect());
-        Self::new(key, x, y, rows.collect())
     }
 
     fn scale(&self) -> Scale<'_> {

@@ -14,7 +14,6 @@ pub(super) enum Swatch {
     Line,
     Dashes,
     Area,
-    Band,
     Marker(Marker),
 }
 
@@ -59,7 +58,6 @@ impl Legend {
                 Swatch::Line => canvas.line(&[(left, y), (right, y)], colour, 2.2),
                 Swatch::Dashes => canvas.dashes(&[(left, y), (right, y)], colour, 1.6),
                 Swatch::Area => canvas.polygon(&block, colour, 1.0),
-                Swatch::Band => canvas.polygon(&block, colour, 0.2),
                 Swatch::Marker(marker) => canvas.marker(((left + right) / 2.0, y), marker, colour),
             }
             canvas.text(label, (right + 5.0, y), HPos::Left, Colour::INK);

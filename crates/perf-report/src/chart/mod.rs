@@ -1,5 +1,5 @@
-//! Charts as SVG, in one style: [`Plot`] for x against y, with or without a [`Heat`] map, and
-//! [`Rows`] for labelled bars and intervals.
+//! Charts as SVG, in one style: [`Plot`] for x against y, with or without a heat map, and `Rows`
+//! for labelled bars and intervals. Only what the manual's figures need is public.
 //!
 //! Drawing never fails. NaN is left out, whatever lies beyond an axis is cut off at its end, and
 //! an empty range is widened.
@@ -16,11 +16,11 @@ mod series;
 mod tests;
 
 pub use axis::Axis;
-pub use canvas::Marker;
-pub use heat::Heat;
+pub(crate) use canvas::Marker;
+pub(crate) use heat::Heat;
 pub use palette::Colour;
 pub use plot::Plot;
-pub use rows::Rows;
+pub(crate) use rows::Rows;
 pub use series::Series;
 
 /// Something that a [`Document`](crate::Document) can show as a figure.

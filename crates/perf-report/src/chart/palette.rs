@@ -10,13 +10,13 @@ pub struct Colour(pub(super) RGBColor);
 
 impl Colour {
     /// Near black, for text and for the truth.
-    pub const INK: Self = Self::hex(0x1b2430);
+    pub(crate) const INK: Self = Self::hex(0x1b2430);
     /// Grey, for references and baselines.
-    pub const GREY: Self = Self::hex(0x7b8594);
+    pub(crate) const GREY: Self = Self::hex(0x7b8594);
     /// Light grey, for the part of a bar that is beside the point.
-    pub const PALE: Self = Self::hex(0xc9cfd8);
+    pub(crate) const PALE: Self = Self::hex(0xc9cfd8);
     /// The number of series that get a colour of their own.
-    pub const DISTINCT: usize = Self::SERIES.len();
+    pub(crate) const DISTINCT: usize = Self::SERIES.len();
 
     pub(crate) const SOFT: Self = Self::hex(0x566170);
     pub(crate) const GRID: Self = Self::hex(0xe8ebef);

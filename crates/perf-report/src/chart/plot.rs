@@ -10,13 +10,13 @@ use super::{Axis, Chart, Colour, Heat, Series};
 /// Lines, points and intervals against two axes, perhaps over a heat map.
 ///
 /// ```
-/// use perf_report::chart::{Axis, Chart, Marker, Plot, Series};
+/// use perf_report::chart::{Axis, Chart, Plot, Series};
 ///
 /// let score = |f: f64| -(f - 0.25).powi(2) - 0.1875;
 /// let curve = (0..=100).map(|step| f64::from(step) / 100.0).map(|f| (f, score(f)));
-/// let mut plot = Plot::new(Axis::new("Forecast").range(0.0, 1.0), Axis::new("Expected score"));
+/// let mut plot = Plot::new(Axis::new("Forecast"), Axis::new("Expected score"));
 /// plot.add(Series::line(curve).label("Brier"));
-/// plot.add(Series::points([(0.25, score(0.25))]).marker(Marker::Diamond).label("Truth"));
+/// plot.add(Series::horizontal(score(0.25)).label("Truth"));
 /// assert!(plot.to_svg().starts_with("<svg"));
 /// ```
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Plot {
     }
 
     /// Draws a heat map under every series, with its key beside the plot.
-    pub fn heat(&mut self, heat: Heat) -> &mut Self {
+    pub(crate) fn heat(&mut self, heat: Heat) -> &mut Self {
         self.heat = Some(heat);
         self
     }

@@ -18,24 +18,8 @@ const MAX_ROWS: usize = 40;
 /// Horizontal bars, stacked bars, or dots with intervals, from the top down.
 ///
 /// The first 40 rows are drawn, and a last line counts the others.
-///
-/// ```
-/// use perf_report::Tone;
-/// use perf_report::chart::{Axis, Chart, Colour, Rows};
-///
-/// let mut errors = Rows::new(Axis::new("Forecast error").including(0.0));
-/// errors.interval("wait", 0.01, 0.0, 0.03, Tone::Pass);
-/// errors.interval("treat", 0.08, 0.06, 0.1, Tone::Fail);
-/// errors.reference(0.05, "Tolerance");
-/// assert!(errors.to_svg().contains("Tolerance"));
-///
-/// let mut losses = Rows::new(Axis::new("Brier loss"));
-/// losses.key("Error", Colour::series(1)).key("Difficulty", Colour::PALE);
-/// losses.stack("wait", [0.006, 0.095]).stack("treat", [0.0, 0.15]);
-/// assert!(losses.to_svg().contains("treat"));
-/// ```
 #[derive(Clone, Debug)]
-pub struct Rows {
+pub(crate) struct Rows {
     axis: Axis,
     rows: Vec<(String, Mark)>,
     keys: Vec<(String, Colour)>,
@@ -52,7 +36,7 @@ enum Mark {
 
 impl Rows {
     /// A chart with no rows yet.
-    pub fn new(axis: Axis) -> Self {
+    pub(crate) fn new(axis: Axis) -> Self {
         Self {
             axis,
             rows: Vec::new(),
@@ -62,13 +46,18 @@ impl Rows {
     }
 
     /// Adds a bar from 0 to `value`.
-    pub fn bar(&mut self, label: impl Display, value: f64, colour: impl Into<Colour>) -> &mut Self {
+    pub(crate) fn bar(
+        &mut self,
+        label: impl Display,
+        value: f64,
+        colour: impl Into<Colour>,
+    ) -> &mut Self {
         self.push(label, Mark::Bars(vec![(0.0, value, colour.into())]))
     }
 
     /// Adds a bar of several parts, in the colours of the [keys](Self::key) given so far.
     /// Negative parts stack to the left of 0.
-    pub fn stack(
+    pub(crate) fn stack(
         &mut self,
         label: impl Display,
         parts: impl IntoIterator<Item = f64>,
@@ -86,7 +75,7 @@ impl Rows {
     }
 
     /// Adds a dot at `estimate` on a line from `lower` to `upper`.
-    pub fn interval(
+    pub(crate) fn interval(
         &mut self,
         label: impl Display,
         estimate: f64,
@@ -101,13 +90,13 @@ impl Rows {
     }
 
     /// Says in the legend what a colour means.
-    pub fn key(&mut self, label: impl Display, colour: impl Into<Colour>) -> &mut Self {
+    pub(crate) fn key(&mut self, label: impl Display, colour: impl Into<Colour>) -> &mut Self {
         self.keys.push((label.to_string(), colour.into()));
         self
     }
 
     /// Adds a dashed line through every row, named in the legend unless `label` is empty.
-    pub fn reference(&mut self, value: f64, label: impl Display) -> &mut Self {
+    pub(crate) fn reference(&mut self, value: f64, label: impl Display) -> &mut Self {
         self.references.push((value, label.to_string()));
         self
     }

@@ -27,7 +27,6 @@ enum Shape {
     Line(Vec<Point>),
     Points(Vec<Point>),
     Intervals(Vec<(f64, f64, f64, f64)>),
-    Band(Vec<(f64, f64, f64)>),
     Horizontal(f64),
     Vertical(f64),
     Diagonal,
@@ -41,18 +40,13 @@ impl Series {
     }
 
     /// A marker at each `(x, y)`.
-    pub fn points(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+    pub(crate) fn points(points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self::of(Shape::Points(points.into_iter().collect()))
     }
 
     /// A marker with a vertical interval at each `(x, y, lower, upper)`.
-    pub fn intervals(points: impl IntoIterator<Item = (f64, f64, f64, f64)>) -> Self {
+    pub(crate) fn intervals(points: impl IntoIterator<Item = (f64, f64, f64, f64)>) -> Self {
         Self::of(Shape::Intervals(points.into_iter().collect()))
-    }
-
-    /// A shaded band through `(x, lower, upper)`.
-    pub fn band(points: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
-        Self::of(Shape::Band(points.into_iter().collect()))
     }
 
     /// A reference line across the plot at `y`.
@@ -61,17 +55,17 @@ impl Series {
     }
 
     /// A reference line up the plot at `x`.
-    pub fn vertical(x: f64) -> Self {
+    pub(crate) fn vertical(x: f64) -> Self {
         Self::of(Shape::Vertical(x)).dashed().colour(Colour::GREY)
     }
 
     /// The reference line y = x.
-    pub fn diagonal() -> Self {
+    pub(crate) fn diagonal() -> Self {
         Self::of(Shape::Diagonal).dashed().colour(Colour::GREY)
     }
 
     /// A few words centred on `(x, y)`, such as the name of a region.
-    pub fn text(at: (f64, f64), text: impl std::fmt::Display) -> Self {
+    pub(crate) fn text(at: (f64, f64), text: impl std::fmt::Display) -> Self {
         Self::of(Shape::Text(at, text.to_string())).colour(Colour::INK)
     }
 
@@ -91,7 +85,7 @@ impl Series {
 
     /// Sets the shape of points.
     #[must_use]
-    pub fn marker(mut self, marker: Marker) -> Self {
+    pub(crate) fn marker(mut self, marker: Marker) -> Self {
         self.marker = marker;
         self
     }
@@ -105,7 +99,7 @@ impl Series {
 
     /// Makes a line heavy, as for a set of optima.
     #[must_use]
-    pub fn thick(mut self) -> Self {
+    pub(crate) fn thick(mut self) -> Self {
         self.width = 4.5;
         self
     }
@@ -128,9 +122,7 @@ impl Series {
             Shape::Intervals(points) => (points.iter())
                 .flat_map(|&(x, y, lower, upper)| [(x, y), (x, lower), (x, upper)])
                 .collect(),
-            Shape::Band(points) => (points.iter())
-                .flat_map(|&(x, lower, upper)| [(x, lower), (x, upper)])
-                .collect(),
+
             Shape::Horizontal(y) => vec![(f64::NAN, *y)],
             Shape::Vertical(x) => vec![(*x, f64::NAN)],
             Shape::Text(at, _) => vec![*at],
@@ -141,7 +133,6 @@ impl Series {
     pub(super) fn swatch(&self) -> Swatch {
         match self.shape {
             Shape::Points(_) | Shape::Intervals(_) => Swatch::Marker(self.marker),
-            Shape::Band(_) => Swatch::Band,
             _ if self.dashed => Swatch::Dashes,
             _ => Swatch::Line,
         }
@@ -173,15 +164,6 @@ impl Series {
                     line(&shares(&[(x, lower), (x, upper)]), 1.4);
                     mark((x, y));
                 }
-            }
-            Shape::Band(points) => {
-                let lower = points.iter().map(|&(x, lower, _)| (x, lower));
-                let upper = points.iter().rev().map(|&(x, _, upper)| (x, upper));
-                let outline: Vec<Point> = (lower.chain(upper).map(|at| frame.shares(at)))
-                    .filter(|(x, y)| !x.is_nan() && !y.is_nan())
-                    .map(|at| frame.pixel(at))
-                    .collect();
-                canvas.polygon(&outline, colour, 0.2);
             }
             Shape::Horizontal(y) => line(&[0.0, 1.0].map(|x| (x, frame.y.share(*y))), self.width),
             Shape::Vertical(x) => line(&[0.0, 1.0].map(|y| (frame.x.share(*x), y)), self.width),

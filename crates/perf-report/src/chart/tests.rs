@@ -27,7 +27,6 @@ fn everything(axis: &Axis, label: &str, a: f64, b: f64) -> [String; 2] {
     ))
     .add(Series::line([(a, b), (b, a), (a, a)]).dashed().label(label))
     .add(Series::intervals([(a, b, a, b)]))
-    .add(Series::band([(a, a, b), (b, b, a)]))
     .add(Series::horizontal(a))
     .add(Series::vertical(b))
     .add(Series::diagonal())

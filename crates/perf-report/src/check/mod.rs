@@ -27,6 +27,14 @@ pub fn document(findings: &Findings) -> Document {
     report
 }
 
+/// Whether the forecast is well-posed, which `--gate` turns into an exit code.
+pub fn tone(findings: &Findings) -> Tone {
+    match findings.well_posed {
+        true => Tone::Pass,
+        false => Tone::Fail,
+    }
+}
+
 fn size(graph: &GraphSize) -> String {
     let count = |count: usize, noun| plural(count as u64, noun);
     let mut text = count(graph.nodes, "node");

@@ -2,14 +2,13 @@
 
 mod words;
 
-use perf_audit::audit::Verdict;
-use perf_audit::compare::{Findings, Forecaster, Measure};
+use perf_audit::compare::{Findings, Measure};
 
-use crate::audit::Units;
+use crate::audit::{self, Units};
 use crate::chart::{Axis, Colour, Rows};
 use crate::decisions::{add_interval, signed_with_bounds};
 use crate::format::{plural, significant};
-use crate::{Document, Table, Tone};
+use crate::{Document, Table};
 use words::Words;
 
 /// The whole report. The terminal gets one screen of it.
@@ -71,13 +70,13 @@ fn table(findings: &Findings, words: &Words) -> Table {
     if let Some(utility) = &findings.utility {
         add("Utility", utility, true);
     }
-    add(words.loss_heading(), &findings.loss, true);
+    add(units.loss_heading(), &findings.loss, true);
     // On one log the paired loss is the difference of divergences, and sees more than the cells do.
     add("Divergence", &findings.divergence, !findings.paired);
     let [a, b] = &findings.forecasters;
     let [error_a, error_b] = [a, b].map(|own| units.error_with_bounds(&own.divergence));
     table.row([units.error_heading().into(), error_a, error_b]);
-    let [(word_a, tone_a), (word_b, tone_b)] = [a, b].map(verdict);
+    let [(word_a, tone_a), (word_b, tone_b)] = [a, b].map(|own| audit::verdict(own.verdict));
     table
         .row(["Own audit", word_a, word_b])
         .tone(1, tone_a)
@@ -85,23 +84,10 @@ fn table(findings: &Findings, words: &Words) -> Table {
     table
 }
 
-fn verdict(forecaster: &Forecaster) -> (&'static str, Tone) {
-    match forecaster.verdict {
-        Verdict::Pass => ("pass", Tone::Pass),
-        Verdict::Fail => ("fail", Tone::Fail),
-        Verdict::Inconclusive => ("inconclusive", Tone::Unsure),
-    }
-}
-
 fn add_figures(report: &mut Document, findings: &Findings, words: &Words) {
-    let mut losses = Rows::new(Axis::new(words.loss_heading()));
-    losses
-        .key("Error", Colour::series(1))
-        .key("Difficulty", Colour::PALE);
-    for (name, own) in words.names.iter().zip(&findings.forecasters) {
-        let error = own.divergence.estimate.max(0.0).min(own.classical.loss);
-        losses.stack(name, [error, own.classical.loss - error]);
-    }
+    let rows = (words.names.iter().zip(&findings.forecasters))
+        .map(|(name, own)| (name, own.classical.loss, own.divergence.estimate));
+    let losses = audit::losses(Units(findings.kind), rows);
     let caption = "Each loss, split into the forecast's error and the outcomes' difficulty";
     report.figure(&losses, caption);
 

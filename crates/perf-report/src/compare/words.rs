@@ -2,7 +2,6 @@
 
 use perf_audit::compare::{Disagreement, Findings, LogFindings, Measure, NoUtility, Side};
 use perf_audit::decisions::{Interval, Support};
-use perf_audit::log::Kind;
 
 use crate::audit::Units;
 use crate::decisions::with_bounds;
@@ -29,14 +28,6 @@ impl<'a> Words<'a> {
 
     fn name(&self, side: Side) -> &str {
         &self.names[side as usize]
-    }
-
-    pub fn loss_heading(&self) -> &'static str {
-        match self.findings.kind {
-            Kind::Binary | Kind::Categorical => "Brier loss",
-            Kind::Mean => "Squared error",
-            Kind::Normal | Kind::Ensemble => "Energy loss",
-        }
     }
 
     pub fn decisions(&self) -> (Tone, String, String) {

@@ -1,9 +1,8 @@
 //! The demonstration, on one screen.
 
-use perf_audit::audit::Verdict;
 use perf_audit::demo::{Findings, Forecaster};
 
-use crate::audit::{Units, tone};
+use crate::audit::{Units, verdict};
 use crate::format::{fixed, in_words, percent, thousands};
 use crate::{Document, Table};
 
@@ -44,6 +43,7 @@ pub fn document(findings: &Findings) -> Document {
     .right("Utility");
     for (name, forecaster) in all {
         let audit = &forecaster.audit;
+        let (word, tone) = verdict(audit.verdict);
         table.row([
             name.to_owned(),
             in_words(audit.actions.iter().map(|action| &action.action), "and", 3),
@@ -51,10 +51,10 @@ pub fn document(findings: &Findings) -> Document {
             percent(audit.overall[0].observed),
             fixed(audit.classical.loss, 4),
             fixed(audit.divergence.estimate, 4),
-            verdict(forecaster).to_owned(),
+            word.to_owned(),
             fixed(utility(forecaster), 3),
         ]);
-        table.tone(6, tone(audit));
+        table.tone(6, tone);
     }
     report.table(table);
 
@@ -80,14 +80,6 @@ pub fn document(findings: &Findings) -> Document {
     report.paragraph("So ask both whether a forecast is right and whether its decisions were good. On your own log:");
     report.code("performative audit log.csv --action COL --outcome COL --forecast COL --value 1");
     report
-}
-
-fn verdict(forecaster: &Forecaster) -> &'static str {
-    match forecaster.audit.verdict {
-        Verdict::Pass => "pass",
-        Verdict::Fail => "fail",
-        Verdict::Inconclusive => "inconclusive",
-    }
 }
 
 fn utility(forecaster: &Forecaster) -> f64 {

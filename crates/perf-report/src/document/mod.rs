@@ -8,7 +8,7 @@ mod text;
 
 use std::fmt::Display;
 
-pub use table::Table;
+pub(crate) use table::Table;
 
 use crate::chart::Chart;
 use crate::format::visible;
@@ -85,7 +85,7 @@ impl Document {
     }
 
     /// Sets the line under the title, such as what was read.
-    pub fn subtitle(&mut self, text: impl Display) -> &mut Self {
+    pub(crate) fn subtitle(&mut self, text: impl Display) -> &mut Self {
         self.subtitle = Some(visible(text));
         self
     }
@@ -93,7 +93,7 @@ impl Document {
     /// Adds a headline: a question, its answer in a few words, and the reason, which may be empty.
     ///
     /// The terminal has no colour, so the answer itself must carry the tone.
-    pub fn verdict(
+    pub(crate) fn verdict(
         &mut self,
         tone: Tone,
         question: impl Display,
@@ -125,7 +125,7 @@ impl Document {
     }
 
     /// Adds a bulleted list, unless it is empty.
-    pub fn list(&mut self, items: impl IntoIterator<Item: Display>) -> &mut Self {
+    pub(crate) fn list(&mut self, items: impl IntoIterator<Item: Display>) -> &mut Self {
         let items: Vec<String> = items.into_iter().map(visible).collect();
         if items.is_empty() {
             return self;
@@ -134,7 +134,7 @@ impl Document {
     }
 
     /// Adds a table, unless it has no rows.
-    pub fn table(&mut self, table: Table) -> &mut Self {
+    pub(crate) fn table(&mut self, table: Table) -> &mut Self {
         if table.rows.is_empty() {
             return self;
         }
@@ -142,7 +142,7 @@ impl Document {
     }
 
     /// Adds a chart to the page. The caption also describes it to a screen reader.
-    pub fn figure(&mut self, chart: &dyn Chart, caption: impl Display) -> &mut Self {
+    pub(crate) fn figure(&mut self, chart: &dyn Chart, caption: impl Display) -> &mut Self {
         let figure = Figure {
             svg: chart.to_svg(),
             caption: visible(caption),
@@ -166,7 +166,7 @@ impl Document {
     }
 
     /// Keeps the blocks that `add` adds off the page, such as a summary of what it shows in full.
-    pub fn terminal_only(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
+    pub(crate) fn terminal_only(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
         self.only_in(Medium::Terminal, add)
     }
 

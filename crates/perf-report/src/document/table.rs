@@ -9,16 +9,8 @@ use crate::format::{plural, shortened, visible};
 const LONGEST_CELL: usize = 500;
 
 /// A table: name the columns, then add rows.
-///
-/// ```
-/// use perf_report::{Table, Tone};
-///
-/// let mut table = Table::new().left("Action").right("Rows").left("Verdict").terminal_rows(8);
-/// table.row(["wait", "120", "inconclusive"]);
-/// table.row(["treat", "9,880", "fail"]).tone(2, Tone::Fail);
-/// ```
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub(crate) struct Table {
     pub(super) columns: Vec<Column>,
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) terminal_rows: Option<usize>,
@@ -39,38 +31,38 @@ pub(super) struct Cell {
 
 impl Table {
     /// A table with no columns yet.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::default()
     }
 
     /// Adds a column of words. A table whose headings are all empty has no header.
     #[must_use]
-    pub fn left(self, heading: impl Display) -> Self {
+    pub(crate) fn left(self, heading: impl Display) -> Self {
         self.column(visible(heading), false)
     }
 
     /// Adds a column of numbers.
     #[must_use]
-    pub fn right(self, heading: impl Display) -> Self {
+    pub(crate) fn right(self, heading: impl Display) -> Self {
         self.column(visible(heading), true)
     }
 
     /// Shows only the first rows in the terminal, and says how many more there are.
     #[must_use]
-    pub fn terminal_rows(mut self, most: usize) -> Self {
+    pub(crate) fn terminal_rows(mut self, most: usize) -> Self {
         self.terminal_rows = Some(most);
         self
     }
 
     /// Shows only the first rows on the page, and says how many more there are.
     #[must_use]
-    pub fn page_rows(mut self, most: usize) -> Self {
+    pub(crate) fn page_rows(mut self, most: usize) -> Self {
         self.page_rows = Some(most);
         self
     }
 
     /// Adds a row. Cells that it lacks are blank.
-    pub fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item: Display>) -> &mut Self {
         let cell = |text| Cell {
             text: shortened(&visible(text), LONGEST_CELL),
             tone: None,
@@ -82,7 +74,7 @@ impl Table {
     }
 
     /// Colours a cell of the latest row on the page. The first column is 0.
-    pub fn tone(&mut self, column: usize, tone: Tone) -> &mut Self {
+    pub(crate) fn tone(&mut self, column: usize, tone: Tone) -> &mut Self {
         if let Some(cell) = self.rows.last_mut().and_then(|row| row.get_mut(column)) {
             cell.tone = Some(tone);
         }

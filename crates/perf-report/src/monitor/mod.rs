@@ -3,7 +3,7 @@
 use perf_audit::monitor::{CellEvidence, Direction, Findings};
 
 use crate::chart::{Axis, Plot, Series};
-use crate::format::{compact, fixed, in_words, percent, plural, shortened, significant, thousands};
+use crate::format::{compact, fixed, percent, plural, shortened, significant, thousands};
 use crate::{Document, Table, Tone, accounting};
 
 const QUESTION: &str = "Has the forecast gone wrong?";
@@ -151,12 +151,6 @@ fn add_rows(report: &mut Document, findings: &Findings) {
         .saturating_sub(rows.read - rows.used)
     {
         notes.push(format!("Earlier runs left out {}.", plural(earlier, "row")));
-    }
-    if !rows.absent_events.is_empty() {
-        notes.push(format!(
-            "No row of this run has the event value {}.",
-            in_words(&rows.absent_events, "or", 5)
-        ));
     }
     if findings.state.is_none() {
         notes.push("Nothing was saved. To go on with the next file, use --state.".to_owned());
