@@ -7,7 +7,8 @@ use perf_audit::table::Input;
 use pyo3::prelude::*;
 
 use crate::error::raise;
-use crate::keywords::{Graph, Keywords, sources};
+use crate::keywords::Keywords;
+use crate::options::{Graph, sources};
 use crate::report::Report;
 use crate::work;
 

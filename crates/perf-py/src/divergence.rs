@@ -4,7 +4,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 use ndarray::{ArrayView1, aview1};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::prelude::*;
+use numpy::{Element, PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use perf_scoring::estimate::brier_divergence;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -27,6 +28,7 @@ pub enum Outcomes<'py> {
     Floats(PyReadonlyArray1<'py, f64>),
     Integers(PyReadonlyArray1<'py, i64>),
     Bytes(PyReadonlyArray1<'py, u8>),
+    Booleans(PyReadonlyArray1<'py, bool>),
 }
 
 #[derive(FromPyObject)]
@@ -50,6 +52,7 @@ pub fn divergence(
         Outcomes::Floats(values) => Outcome::Floats(values.as_array()),
         Outcomes::Integers(values) => Outcome::Integers(values.as_array()),
         Outcomes::Bytes(values) => Outcome::Bytes(values.as_array()),
+        Outcomes::Booleans(values) => Outcome::Booleans(values.as_array()),
     };
     let rows = Rows {
         outcome,
@@ -72,10 +75,38 @@ pub fn divergence(
     }
 }
 
+/// The same, or `None` unless the arrays have the usual types. On a small log, looking them over
+/// in Python would take most of the time.
+#[pyfunction]
+pub fn plain_divergence<'py>(
+    py: Python<'py>,
+    obs: &Bound<'py, PyAny>,
+    forecast: &Bound<'py, PyAny>,
+    action: &Bound<'py, PyAny>,
+) -> PyResult<Option<f64>> {
+    let obs = (vector(obs).map(Outcomes::Floats))
+        .or_else(|| vector(obs).map(Outcomes::Integers))
+        .or_else(|| vector(obs).map(Outcomes::Booleans));
+    let action =
+        (vector(action).map(Actions::Wide)).or_else(|| vector(action).map(Actions::Narrow));
+    match (obs, vector(forecast), action) {
+        (Some(obs), Some(forecast), Some(action)) => {
+            divergence(py, obs, forecast, action).map(Some)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn vector<'py, T: Element>(array: &Bound<'py, PyAny>) -> Option<PyReadonlyArray1<'py, T>> {
+    let array = array.cast::<PyArray1<T>>().ok()?;
+    array.is_aligned().then(|| array.try_readonly().ok())?
+}
+
 enum Outcome<'a> {
     Floats(ArrayView1<'a, f64>),
     Integers(ArrayView1<'a, i64>),
     Bytes(ArrayView1<'a, u8>),
+    Booleans(ArrayView1<'a, bool>),
 }
 
 struct Rows<'a> {
@@ -136,6 +167,7 @@ impl Rows<'_> {
             Outcome::Floats(outcome) => brier_divergence(outcome, self.forecast, ids),
             Outcome::Integers(outcome) => brier_divergence(outcome, self.forecast, ids),
             Outcome::Bytes(outcome) => brier_divergence(outcome, self.forecast, ids),
+            Outcome::Booleans(outcome) => brier_divergence(outcome, self.forecast, ids),
         };
         estimate.map_err(raise)
     }

@@ -10,6 +10,7 @@ mod error;
 mod keywords;
 mod loss;
 mod model;
+mod options;
 mod report;
 mod retrain;
 mod summary;
@@ -27,7 +28,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         commands::{analyze, audit, check, compare, monitor},
-        divergence::divergence,
+        divergence::{divergence, plain_divergence},
         loss::loss,
         model::{fit, forecast, load_model, predict, save_model},
         report::Report,

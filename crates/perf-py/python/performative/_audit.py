@@ -1,7 +1,10 @@
 """The commands that judge a forecast on its log."""
 
+from typing import Unpack
+
 from . import _native
 from ._graphs import graph_source
+from ._options import CompareOptions, refuse_others
 from ._results import Audit, Comparison, Monitoring
 from ._tables import with_tables
 from ._types import Amounts, Graph, Kind, Label, Labels, StrPath, Table, Tables
@@ -82,35 +85,16 @@ def audit(
 def compare(
     table: Tables,
     *,
-    action: Label,
-    outcome: Labels,
-    forecast: Label | None = None,
     versus: Label | None = None,
     versus_log: Tables | None = None,
-    forecasts: Table | None = None,
     versus_forecasts: Table | None = None,
-    kind: Kind = "binary",
-    scale: Label | None = None,
     versus_scale: Label | None = None,
-    event: Labels | None = None,
-    missing: Labels | None = None,
-    by: Labels | None = None,
-    count: Label | None = None,
-    weight: Label | None = None,
-    cluster: Label | None = None,
-    propensity: Label | None = None,
-    version_column: Label | None = None,
-    exact_labels: bool = False,
-    delimiter: str | None = None,
-    value: float | Amounts | None = None,
-    cost: Amounts | None = None,
-    bins: int | None = None,
-    tolerance: float | None = None,
+    **options: Unpack[CompareOptions],
 ) -> Comparison:
     """Compare two forecasters, on one log or on separate logs.
 
     Says which is more accurate for the actions taken and, given a `value`, which leads to better
-    decisions. The other arguments are those of `audit`.
+    decisions. The `options` are those of `audit`, but for `list` and the graph.
 
     Args:
         versus: The second forecast's column or pattern.
@@ -119,7 +103,9 @@ def compare(
         versus_forecasts: Its table of forecasts, as for `forecasts`.
         versus_scale: Its standard deviation, as for `scale`.
     """
-    return Comparison(_native.compare(with_tables(locals())))
+    keywords = {name: value for name, value in locals().items() if name != "options"}
+    refuse_others("compare", options, CompareOptions)
+    return Comparison(_native.compare(with_tables({**keywords, **options})))
 
 
 def monitor(

@@ -27,14 +27,17 @@ def divergence(obs: ArrayLike, forecast: ArrayLike, action: ArrayLike) -> float:
     >>> divergence([1, 1, 0, 1], [0.5, 0.5, 0.25, 0.25], [0, 0, 1, 1])
     0.03125
     """
+    # A subclass may have a mask.
+    if type(obs) is type(forecast) is type(action) is np.ndarray:
+        estimate = _native.plain_divergence(obs, forecast, action)
+        if estimate is not None:
+            return estimate
     outcomes, forecasts = numbers("obs", obs), numbers("forecast", forecast)
     actions = _labels(action)
     for name, array in (("obs", outcomes), ("forecast", forecasts), ("action", actions)):
         if array.ndim != 1:
             raise ValueError(f"{name} has the shape {array.shape}, but must have one axis")
-    if outcomes.dtype in (np.bool_, np.uint8):
-        outcomes = outcomes.view(np.uint8)
-    elif outcomes.dtype != np.int64:
+    if outcomes.dtype not in (np.bool_, np.uint8, np.int64):
         outcomes = outcomes.astype(np.float64, copy=False)
     return _native.divergence(outcomes, forecasts.astype(np.float64, copy=False), _keys(actions))
 

@@ -1,13 +1,14 @@
 """The audit as a map and a reduce."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Unpack
 
 from ._graphs import graph_source
 from ._native import Partial
+from ._options import LogOptions, VerdictOptions, refuse_others
 from ._results import Audit
 from ._tables import with_tables
-from ._types import LogOptions, Tables, VerdictOptions
+from ._types import Tables
 
 
 class Summary:
@@ -43,7 +44,7 @@ class Summary:
 
     def audit(self, **options: Unpack[VerdictOptions]) -> Audit:
         """The audit of all the rows. The options are `audit`'s: bins, tolerance, list and graph."""
-        _refuse_others("Summary.audit", options, VerdictOptions)
+        refuse_others("Summary.audit", options, VerdictOptions)
         return Audit(self._partial.finish({**options, "graph": graph_source(options.get("graph"))}))
 
     def to_bytes(self) -> bytes:
@@ -71,12 +72,5 @@ def summarize(table: Tables, **options: Unpack[LogOptions]) -> Summary:
     Raises:
         ValueError: The kind is ``"normal"`` or ``"ensemble"``, whose audits do not merge.
     """
-    _refuse_others("summarize", options, LogOptions)
+    refuse_others("summarize", options, LogOptions)
     return Summary(Partial.read(with_tables({"table": table, **options})))
-
-
-def _refuse_others(function: str, options: Mapping[str, object], valid: type) -> None:
-    for name in options:
-        if name not in valid.__annotations__:
-            names = ", ".join(valid.__annotations__)
-            raise TypeError(f"{function} does not take {name}; it takes {names}")

@@ -9,11 +9,11 @@ from collections import Counter
 from functools import partial
 from typing import Any, NoReturn, Unpack
 
+from ._options import AuditOptions, LogOptions, VerdictOptions
 from ._results import Audit
 from ._summary import Summary
 from ._summary import summarize as _summarize_one
 from ._tables import as_list, column_filter, is_path
-from ._types import AuditOptions, LogOptions, VerdictOptions
 
 __all__ = ["audit", "summarize"]
 
@@ -28,24 +28,24 @@ _UNMERGEABLE = {
 }
 
 
-def audit(log: Any, **options: Unpack[AuditOptions]) -> Audit:
+def audit(table: Any, **options: Unpack[AuditOptions]) -> Audit:
     """Audit a log partition by partition, on the current Dask scheduler.
 
     The result is that of `performative.audit` on the whole log, but for rounding.
 
     Args:
-        log: A Dask DataFrame; or a list of files that the workers can open, which is faster.
+        table: A Dask DataFrame; or a list of files that the workers can open, which is faster.
         **options: Those of `performative.audit`.
     """
     reading: Any = dict(options)
     judging = {
         name: reading.pop(name) for name in VerdictOptions.__annotations__ if name in reading
     }
-    summary: Summary = summarize(log, **reading).compute()
+    summary: Summary = summarize(table, **reading).compute()
     return summary.audit(**judging)
 
 
-def summarize(log: Any, **options: Unpack[LogOptions]) -> Any:
+def summarize(table: Any, **options: Unpack[LogOptions]) -> Any:
     """The log's `Summary` as a ``dask.delayed`` value, to compute along with other work."""
     try:
         from dask.delayed import delayed
@@ -54,7 +54,7 @@ def summarize(log: Any, **options: Unpack[LogOptions]) -> Any:
 
     read = delayed(partial(_read, options))
     merge = delayed(Summary.merge)
-    summaries = [read(*numbered) for numbered in enumerate(_partitions(log, options))]
+    summaries = [read(*numbered) for numbered in enumerate(_partitions(table, options))]
     while len(summaries) > 1:
         starts = range(0, len(summaries), _FAN_IN)
         summaries = [merge(*summaries[start : start + _FAN_IN]) for start in starts]
@@ -70,14 +70,14 @@ def __getattr__(name: str) -> NoReturn:
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-def _partitions(log: Any, options: LogOptions) -> list[Any]:
-    if hasattr(log, "to_delayed") and hasattr(log, "columns"):
+def _partitions(table: Any, options: LogOptions) -> list[Any]:
+    if hasattr(table, "to_delayed") and hasattr(table, "columns"):
         # An empty frame shows a wrong column or option before any work starts.
-        _summarize_one(log._meta, **options)
-        return list(log[list(filter(column_filter(options), log.columns))].to_delayed())
-    files = as_list(log)
+        _summarize_one(table._meta, **options)
+        return list(table[list(filter(column_filter(options), table.columns))].to_delayed())
+    files = as_list(table)
     if not files or not all(map(is_path, files)):
-        raise TypeError("log must be a Dask DataFrame, or a list of one or more files")
+        raise TypeError("table must be a Dask DataFrame, or a list of one or more files")
     [(file, times)] = Counter(map(os.path.realpath, files)).most_common(1)
     if times > 1:
         raise ValueError(f"{file} is given {times} times, so its rows would count more than once")
