@@ -139,3 +139,8 @@ impl Element for bool {
         bytes[0] != 0
     }
 }
+
+// The manual's Rust example runs from here, since a published crate cannot reach the page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/scoring-rules.md")]
+struct ScoringRules;

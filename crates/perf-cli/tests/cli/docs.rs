@@ -1,6 +1,6 @@
 //! Runs the commands that the README and the manual show.
 //!
-//! In a `console` block, each `$ performative ...` line goes to a shell, and a page's lines share
+//! In a `console` block, each line that starts with `$` goes to a shell, and a page's lines share
 //! one folder. The output shown under it must appear in that order; `...` stands for lines left
 //! out, or for the rest of a line. It must exit with 0, or with the code that `$ echo $?` shows.
 #![cfg(unix)]
@@ -13,6 +13,48 @@ use crate::support::{BINARY, Run, Sandbox};
 
 #[test]
 fn every_command_in_the_docs_prints_what_they_show() {
+    assert_no_page_has(|_, text| faults(text));
+}
+
+/// Other tests run the blocks that are not for a console: pytest, doctests, and `.ci/run`.
+#[test]
+fn no_example_is_left_unrun() {
+    assert_no_page_has(|page, text| {
+        let fences = text
+            .lines()
+            .filter_map(|line| line.trim().strip_prefix("```"));
+        let is_run = |language: &&str| match *language {
+            "console" | "text" => true,
+            "pycon" => page.ends_with("python.md"),
+            "rust" => page.ends_with("scoring-rules.md"),
+            "sh" => page.ends_with("README.md") || page.ends_with("python.md"),
+            _ => false,
+        };
+        let unrun = fences.step_by(2).filter(|language| !is_run(language));
+        unrun
+            .map(|language| format!(" no test runs a block of {language:?}"))
+            .collect()
+    });
+}
+
+#[test]
+fn every_link_leads_to_a_file() {
+    assert_no_page_has(|page, text| {
+        let targets = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next());
+        let is_broken = |target: &&str| {
+            !target.is_empty() && !target.contains("://") && !page.with_file_name(target).exists()
+        };
+        targets
+            .filter(is_broken)
+            .map(|target| format!(" there is no {target}"))
+            .collect()
+    });
+}
+
+fn assert_no_page_has(faults: impl Fn(&Path, &str) -> Vec<String>) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let manual = fs::read_dir(root.join("docs")).into_iter().flatten();
     let pages = (manual
@@ -21,7 +63,7 @@ fn every_command_in_the_docs_prints_what_they_show() {
     .filter(|page| page.exists() && page.extension().is_some_and(|end| end == "md"));
     let mut all = String::new();
     for page in pages {
-        for fault in faults(&fs::read_to_string(&page).unwrap()) {
+        for fault in faults(&page, &fs::read_to_string(&page).unwrap()) {
             all += &format!("{}:{fault}\n", page.strip_prefix(&root).unwrap().display());
         }
     }
@@ -39,7 +81,7 @@ fn a_page_that_is_wrong_is_caught() {
     assert_eq!(count("$ performative --version\nperformative"), 1);
     assert_eq!(count("$ performative audti"), 1);
     assert_eq!(count("$ performative audti\n$ echo $?\n2"), 0);
-    assert_eq!(count("$ cargo audti\nnot ours to run"), 0);
+    assert_eq!(count("$ cat absent.csv"), 1);
 }
 
 struct Example<'a> {
@@ -52,8 +94,7 @@ fn faults(page: &str) -> Vec<String> {
     let (sandbox, examples) = (Sandbox::new(), examples(page));
     let mut faults = Vec::new();
     for (index, example) in examples.iter().enumerate() {
-        let mut stages = example.command.split('|');
-        if !stages.any(|stage| stage.split_whitespace().next() == Some("performative")) {
+        if example.command == "echo $?" {
             continue;
         }
         let echo = examples
