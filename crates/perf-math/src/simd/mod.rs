@@ -8,8 +8,7 @@ mod rows;
 pub(crate) use elementary::atanh_remainder;
 pub use elementary::polynomial;
 pub use real::{MAX_LANES, Mask, Operand, Real};
-pub(crate) use rows::prefetch;
-pub use rows::{load_and_check_columns, load_and_check_rows, load_rows};
+pub use rows::{load_and_check_columns, load_and_check_rows, load_rows, prefetch};
 
 use fearless_simd::{Level, Simd};
 use lanes::Lanes;

@@ -130,7 +130,7 @@ fn all_finite<R: Real>(mut finite: R::Mask, values: &[R]) -> R::Mask {
 /// Hints that the number at `index` will soon be read. The index may lie past the end.
 #[inline(always)]
 #[allow(unsafe_code, unused_unsafe, unused_variables)]
-pub(crate) fn prefetch(values: &[f64], index: usize) {
+pub fn prefetch(values: &[f64], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults at any address.
     unsafe {
