@@ -5,6 +5,8 @@
 //! connected by bidirected edges). One *hub* vertex a district stands for that clique, and keeps
 //! the size linear.
 
+use std::collections::VecDeque;
+
 use super::SeparatorSearch;
 use crate::rows::Rows;
 use crate::{Graph, Node};
@@ -122,16 +124,15 @@ impl Moral {
     pub fn frontier(&self, starts: &[u32], stops: impl Fn(usize) -> bool) -> Vec<u32> {
         let mut seen = vec![false; self.parts.len()];
         starts.iter().for_each(|&start| seen[start as usize] = true);
-        let (mut pending, mut frontier) = (starts.to_vec(), Vec::new());
-        while let Some(vertex) = pending.pop() {
+        // Breadth first, which is close to the order of the vertices in memory.
+        let (mut pending, mut frontier) = (VecDeque::from(starts.to_vec()), Vec::new());
+        while let Some(vertex) = pending.pop_front() {
             for &next in self.links.row(vertex as usize) {
                 if !std::mem::replace(&mut seen[next as usize], true) {
-                    if stops(next as usize) {
-                        &mut frontier
-                    } else {
-                        &mut pending
+                    match stops(next as usize) {
+                        true => frontier.push(next),
+                        false => pending.push_back(next),
                     }
-                    .push(next);
                 }
             }
         }
