@@ -19,7 +19,7 @@ const METADATA: [&str; 6] = [
 ];
 
 /// crates.io takes no more keywords, and no more categories.
-const MOST_TAGS: usize = 5;
+const MAX_TAGS: usize = 5;
 
 /// A crate's package, unpacked.
 pub struct Unpacked {
@@ -64,8 +64,8 @@ pub fn unpack(workspace: &Path, into: &Path) -> Result<Vec<Unpacked>> {
 fn faults(manifest: &Value, folder: &Path) -> impl Iterator<Item = String> {
     let metadata = METADATA.iter().filter_map(|&key| match &manifest[key] {
         Value::Null => Some(format!("has no {key}")),
-        Value::Array(tags) if !(1..=MOST_TAGS).contains(&tags.len()) => Some(format!(
-            "has {} {key}, but needs 1 to {MOST_TAGS}",
+        Value::Array(tags) if !(1..=MAX_TAGS).contains(&tags.len()) => Some(format!(
+            "has {} {key}, but needs 1 to {MAX_TAGS}",
             tags.len()
         )),
         _ => None,

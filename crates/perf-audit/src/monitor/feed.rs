@@ -10,7 +10,7 @@ use crate::log::{Accounting, Log, Rows, fold};
 use crate::table::Place;
 
 /// The history keeps between half this many points and this many.
-const MOST_POINTS: u64 = 128;
+const MAX_POINTS: u64 = 128;
 
 pub(super) fn feed(
     state: &mut State,
@@ -133,7 +133,7 @@ impl Feeder<'_> {
 
 /// The rows between points of the history. It depends on the rows alone, not on how they came.
 fn spacing(rows: u64) -> u64 {
-    rows.div_ceil(MOST_POINTS).next_power_of_two()
+    rows.div_ceil(MAX_POINTS).next_power_of_two()
 }
 
 /// Adds the present e-value to the history, which keeps the last point of each stretch of rows.

@@ -9,7 +9,7 @@ use crate::log::Accounting;
 use crate::table::Place;
 
 /// The most cells that are reported.
-const MOST_CELLS: usize = 20;
+const MAX_CELLS: usize = 20;
 
 /// What the monitor has found, in this run's rows and all that its state had seen before.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -141,7 +141,7 @@ impl Findings {
                 expected,
             },
             cells: monitor
-                .evidence(MOST_CELLS)
+                .evidence(MAX_CELLS)
                 .into_iter()
                 .filter(|evidence| evidence.gain > 0.0)
                 .map(label)
