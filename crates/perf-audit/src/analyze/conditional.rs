@@ -10,8 +10,8 @@ use perf_scoring::rule::{Bounded, Brier, Log, Spherical};
 use perf_scoring::{Objective as Paid, Rule};
 
 use super::{
-    Advice, Answer, Error, Exploration, Findings, Forecast, Judgement, Method, Objective, Optima,
-    Options, Picture, Property, Range, Report, Response, Rows, SafeDelta, gather, picture,
+    Advice, Answer, Error, Exploration, Exposure, Findings, Forecast, Judgement, Method, Objective,
+    Optima, Options, Picture, Property, Range, Report, Response, gather, picture,
 };
 use crate::model_file::ModelFile;
 
@@ -151,15 +151,15 @@ where
         let lie = analysis
             .fails(Property::Proper)
             .then_some(&analysis.best.forecast);
-        let rows = |lie| -> Result<Rows> {
-            Ok(Rows {
+        let exposure = |lie| -> Result<Exposure> {
+            Ok(Exposure {
                 divergence: Divergence(Brier).value_in(&self.model, lie)?.abs(),
-                needed: analyzer.rows_to_expose(lie)?,
+                rows: analyzer.rows_to_expose(lie)?,
             })
         };
         let gap = (self.model.truth().zip(self.file.utility()))
             .map(|(truth, utility)| advice::utility_gap(truth, utility));
-        let below = analyzer.safe_delta(Brier)?.map(|safe| match safe {
+        let safe_delta = analyzer.safe_delta(Brier)?.map(|safe| match safe {
             advice::SafeDelta::Any => f64::INFINITY,
             advice::SafeDelta::Below(limit) => limit,
             advice::SafeDelta::Never => 0.0,
@@ -167,14 +167,14 @@ where
         Ok(Advice {
             score: name,
             utility_gap: gap.transpose()?.flatten(),
-            safe_delta: below.map(|below| SafeDelta { below }),
+            safe_delta,
             exploration: Exploration {
                 least: self
                     .analyzer(&self.unexploring)?
                     .least_exploration(&score)?,
                 method: analysis.method,
             },
-            rows: lie.map(rows).transpose()?,
+            exposure: lie.map(exposure).transpose()?,
         })
     }
 

@@ -161,23 +161,17 @@ pub struct Skipped {
 /// What would make honesty pay.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Advice {
-    /// The classical score that `exploration` and `rows` speak of: the one asked for, or else Brier.
+    /// The classical score that `exploration` and `exposure` speak of: the one asked for, or Brier.
     pub score: Objective,
     /// The best action's expected utility less the runner-up's, in a forecast-invariant model.
     pub utility_gap: Option<f64>,
-    /// The weights Δ that are safe in `utility-brier`, where they can be solved for.
-    pub safe_delta: Option<SafeDelta>,
+    /// The Δ below which `utility-brier` is proper and incentive-compatible, where it can be solved
+    /// for. It is 0 if none is safe, and infinite if all are.
+    pub safe_delta: Option<f64>,
     /// The exploration that makes the score proper.
     pub exploration: Exploration,
     /// The log that exposes the score's best lie, if it has one.
-    pub rows: Option<Rows>,
-}
-
-/// The weights Δ that keep `utility-brier` proper and incentive-compatible.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct SafeDelta {
-    /// Those below this are safe. It is 0 if none is, and infinite if all are.
-    pub below: f64,
+    pub exposure: Option<Exposure>,
 }
 
 /// The least exploration that makes a classical score proper.
@@ -191,10 +185,10 @@ pub struct Exploration {
 
 /// How long a log the unbiased divergence needs to tell honesty from a lie.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Rows {
+pub struct Exposure {
     /// The lie's performative Brier divergence.
     pub divergence: f64,
     /// The rows at which a cut-off errs at most 5% of the time either way. `None` if no log is
     /// long enough, as when the lie is right about every action that it leads to.
-    pub needed: Option<u64>,
+    pub rows: Option<u64>,
 }

@@ -17,8 +17,8 @@ mod objective;
 mod picture;
 
 pub use findings::{
-    Advice, Answer, Exploration, Findings, Forecast, Judgement, Optima, Range, Report, Response,
-    Rows, SafeDelta, Skipped,
+    Advice, Answer, Exploration, Exposure, Findings, Forecast, Judgement, Optima, Range, Report,
+    Response, Skipped,
 };
 pub use objective::Objective;
 pub use perf_models::fixed_point::{FixedPoint, FixedPoints, Stability};

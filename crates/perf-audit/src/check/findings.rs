@@ -9,7 +9,7 @@ use super::Picture;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Findings {
     /// The graph's file, if it came from one.
-    pub file: Option<String>,
+    pub source: Option<String>,
     /// The size of the graph as written.
     pub graph: GraphSize,
     /// The forecast.

@@ -140,7 +140,7 @@ pub fn check(source: &GraphSource, options: &Options) -> Result<Findings, Error>
     );
     let reason = path.as_ref().map(|path| path.explain());
     Ok(Findings {
-        file: source.file_name(),
+        source: source.path(),
         graph: GraphSize::of(&graph),
         forecast: options.forecast.clone(),
         well_posed: path.is_none(),

@@ -52,7 +52,7 @@ impl GraphSource {
         })
     }
 
-    pub(super) fn file_name(&self) -> Option<String> {
+    pub(super) fn path(&self) -> Option<String> {
         match self {
             Self::File(path) => Some(path.display().to_string()),
             Self::Text(_) | Self::Lists(_) => None,

@@ -178,7 +178,7 @@ fn lists_files_and_text_give_the_same_findings() {
     ] {
         assert_eq!(
             Findings {
-                file: None,
+                source: None,
                 ..from_file(bytes).unwrap()
             },
             expected

@@ -46,7 +46,7 @@ fn the_worked_examples_run_by_name() {
         .run("analyze decision --objective utility-brier --json")
         .json();
     assert_close(&found["best_value"], 0.65);
-    assert_close(&found["advice"]["safe_delta"]["below"], 4.0);
+    assert_close(&found["advice"]["safe_delta"], 4.0);
     let found = sandbox
         .run("analyze decision --objective utility-brier --delta 5 --json")
         .json();

@@ -35,7 +35,7 @@ fn on_one_log_the_more_accurate_forecast_can_decide_worse() {
     );
     assert_near(&found["utility"]["values"][0], (80.0 + 40.0) / 2.0);
     assert_near(&found["utility"]["values"][1], (80.0 + 50.0) / 2.0);
-    assert_eq!(found["following"]["disagreements"], 5000);
+    assert_eq!(found["following"]["differing_rows"], 5000);
     assert_eq!(
         (&found["divergence"]["favours"], &found["better"]),
         (&json!("first"), &json!("second"))

@@ -6,13 +6,13 @@ use super::words::{self, number};
 use crate::format::{percent, thousands};
 
 pub(super) fn lines(advice: &Advice) -> Vec<String> {
-    let lines = [delta(advice), Some(exploration(advice)), rows(advice)];
+    let lines = [delta(advice), Some(exploration(advice)), exposure(advice)];
     lines.into_iter().flatten().collect()
 }
 
 fn delta(advice: &Advice) -> Option<String> {
     let gap = format!("The utility gap is {}.", number(advice.utility_gap?));
-    let safe = match advice.safe_delta.map(|safe| safe.below) {
+    let safe = match advice.safe_delta {
         None => {
             " Any Δ below it is safe in utility + Δ·Brier, if the policy maximises the utility."
                 .into()
@@ -49,14 +49,14 @@ fn exploration(advice: &Advice) -> String {
     }
 }
 
-fn rows(advice: &Advice) -> Option<String> {
-    let rows = advice.rows?;
-    Some(match rows.needed {
-        Some(needed) => format!(
+fn exposure(advice: &Advice) -> Option<String> {
+    let exposure = advice.exposure?;
+    Some(match exposure.rows {
+        Some(rows) => format!(
             "The best lie has a divergence of {}. An audit tells it from honesty in about {} rows, \
              with 5% error either way.",
-            number(rows.divergence),
-            thousands(needed),
+            number(exposure.divergence),
+            thousands(rows),
         ),
         None => {
             "No audit can expose the best lie: it is right about the actions that it leads to, \

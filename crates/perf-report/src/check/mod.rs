@@ -13,7 +13,10 @@ const MAX_NAMES: usize = 12;
 
 /// The report on a forecast in a causal graph. Its page also draws the graph.
 pub fn document(findings: &Findings) -> Document {
-    let name = findings.file.as_deref().map_or("a causal graph", file_name);
+    let name = findings
+        .source
+        .as_deref()
+        .map_or("a causal graph", file_name);
     let mut report = Document::new(format!("Check of {name}"));
     report.subtitle(size(&findings.graph));
     verdict(&mut report, findings);

@@ -35,7 +35,7 @@ impl<'a> Words<'a> {
             return self.no_utility();
         };
         let following = self.findings.following;
-        if following.is_some_and(|standing| standing.disagreements == 0) {
+        if following.is_some_and(|standing| standing.differing_rows == 0) {
             let detail = "They pick the same action on every row.";
             return (Tone::Neutral, "Neither".into(), detail.into());
         }
@@ -47,7 +47,7 @@ impl<'a> Words<'a> {
         let basis = match following {
             Some(standing) => format!(
                 " They pick different actions on {}.",
-                plural(standing.disagreements, "row")
+                plural(standing.differing_rows, "row")
             ),
             None => " That is the forecaster's doing only if cases were split at random.".into(),
         };

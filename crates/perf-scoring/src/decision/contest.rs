@@ -36,7 +36,7 @@ pub struct Contest {
     picked: [BTreeSet<usize>; 2],
     taken: BTreeSet<usize>,
     difference: Mean,
-    disagreements: u64,
+    differing_rows: u64,
 }
 
 /// What following each of two forecasts is worth.
@@ -47,7 +47,7 @@ pub struct Standing {
     /// The first's value less the second's, paired by row, if the log can value both.
     pub difference: Option<Interval>,
     /// The rows on which they pick different actions.
-    pub disagreements: u64,
+    pub differing_rows: u64,
 }
 
 impl Contest {
@@ -73,7 +73,7 @@ impl Contest {
         self.realised.add(decision.utility, decision.range, row);
         self.taken.insert(decision.action());
         if picks[0] != picks[1] {
-            self.disagreements = self.disagreements.saturating_add(row.count);
+            self.differing_rows = self.differing_rows.saturating_add(row.count);
         }
         Ok(())
     }
@@ -82,7 +82,7 @@ impl Contest {
     pub fn merge(&mut self, other: &Self, ids: &Relabel) -> Result<()> {
         self.realised.merge(&other.realised, ids)?;
         self.difference.merge(&other.difference, ids)?;
-        self.disagreements = self.disagreements.saturating_add(other.disagreements);
+        self.differing_rows = self.differing_rows.saturating_add(other.differing_rows);
         for side in 0..2 {
             self.rules[side].merge(&other.rules[side], ids)?;
             merge_actions(&mut self.picked[side], &other.picked[side], ids)?;
@@ -112,7 +112,7 @@ impl Contest {
         Ok(Standing {
             rules: [first, second],
             difference,
-            disagreements: self.disagreements,
+            differing_rows: self.differing_rows,
         })
     }
 }

@@ -221,10 +221,10 @@ fn a_contest_finds_the_difference_and_none_where_the_rules_agree() {
         0.2,
         1e-12,
     );
-    assert_eq!(against_first_action.disagreements, 10_000);
+    assert_eq!(against_first_action.differing_rows, 10_000);
     let alike = contest(TRUTH);
     assert_eq!(
-        (alike.difference.unwrap().estimate, alike.disagreements),
+        (alike.difference.unwrap().estimate, alike.differing_rows),
         (0.0, 0)
     );
 }
