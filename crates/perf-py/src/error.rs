@@ -17,10 +17,11 @@ pub fn raise(error: impl Fault) -> PyErr {
 }
 
 /// Spells each of the command's options as its keyword: `--exact-labels` as `` `exact_labels` ``.
-/// What stands in quotes or backticks is the user's text or a whole command, and stays.
+/// What stands in quotes or backticks is the user's text or a whole command, and stays. So do
+/// the lines after the first, which show a place in the user's file.
 fn with_keywords(message: &str) -> String {
     let (mut spelt, mut rest, mut quote) = (String::new(), message, None);
-    while let Some(next) = rest.chars().next() {
+    while let Some(next) = rest.chars().next().filter(|&next| next != '\n') {
         let starts_word = quote.is_none() && (spelt.is_empty() || spelt.ends_with([' ', '(']));
         let option = rest
             .strip_prefix("--")
@@ -44,7 +45,7 @@ fn with_keywords(message: &str) -> String {
         spelt += &rest[..taken];
         rest = &rest[taken..];
     }
-    spelt
+    spelt + rest
 }
 
 /// An error that may come from the system. `Error::source` cannot tell, since the wrappers are

@@ -98,6 +98,11 @@ def test_check(root, command):
     assert pf.check(path.read_text(), **options).separators == found.separators
 
 
+def test_a_fault_in_a_graph_shows_the_text_as_written():
+    with pytest.raises(ValueError, match="dag { F --y }"):
+        pf.check("dag { F --y }", forecast="F", outcome="y")
+
+
 def test_check_takes_networkx():
     graph = nx.DiGraph([("F", 1), (1, "Y")])
     assert pf.check(graph, forecast="F", outcome="Y").open_path == ["F", "1", "Y"]

@@ -40,7 +40,9 @@ pub use findings::{Findings, Rule, Utility, Verdict};
 pub use invariance::Invariance;
 pub use overlap::{ActionOverlap, Overlap};
 pub use payoff::Options;
-pub use perf_scoring::decision::{Interval, Method, RuleValue, Support, Worth};
+pub use perf_scoring::decision::{
+    Association, Interval, Method, RuleValue, Support, Untestable, Worth,
+};
 pub use unseen::Shift;
 
 pub(crate) use payoff::Payoff;
