@@ -9,8 +9,11 @@
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("log.csv");
-//! let counts = "no,1,300\nno,0,700\nyes,1,500\nyes,0,500\n".replace('\n', ",0.5,0.4\n");
-//! std::fs::write(&path, format!("offer,stayed,n,p,f\n{counts}"))?;
+//! std::fs::write(&path, "offer,stayed,n,p,f
+//! no,1,300,0.5,0.4
+//! no,0,700,0.5,0.4
+//! yes,1,500,0.5,0.4
+//! yes,0,500,0.5,0.4")?;
 //! let log = log::Options {
 //!     action: "offer".into(),
 //!     outcome: vec!["stayed".into()],

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BORROWED = frozenset(map(np.dtype, "?bBhHiIlLqQfd"))
-_MOST_AXES = 3
+_MAX_AXES = 3
 
 
 def numbers(name: str, values: Any) -> NDArray[Any]:
@@ -14,7 +14,7 @@ def numbers(name: str, values: Any) -> NDArray[Any]:
     array = np.asarray(values)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"{name} has the type {array.dtype}, but must hold real numbers")
-    if array.ndim > _MOST_AXES:
+    if array.ndim > _MAX_AXES:
         raise ValueError(f"{name} has the shape {array.shape}, but may have at most three axes")
     if array.dtype not in _BORROWED or not array.flags.aligned:
         try:
