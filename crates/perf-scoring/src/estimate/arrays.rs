@@ -5,6 +5,7 @@ use perf_math::sum::chunked;
 use perf_models::Error as Input;
 
 use super::residuals::{self, Residuals};
+use super::vector::Vector;
 use crate::Result;
 use crate::batch::Element;
 
@@ -85,7 +86,7 @@ where
         .map(|&[rows, sum, squares]| Residuals {
             weight: rows,
             weight_squares: rows,
-            sum: [sum].into(),
+            sum: Vector::One(sum),
             squares,
         });
     let overflow = cells

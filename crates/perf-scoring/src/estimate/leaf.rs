@@ -4,7 +4,8 @@ use perf_models::Error as Input;
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use super::residuals::{Residuals, Vector};
+use super::residuals::Residuals;
+use super::vector::Vector;
 use crate::Result;
 use crate::decision::{Relabel, relabelled};
 
@@ -78,6 +79,13 @@ impl Key {
             cluster: row.cluster,
         }
     }
+
+    /// Sorts as the key does, in fewer comparisons.
+    pub fn rank(&self) -> (u64, i64, u64) {
+        let stratum = u64::from(self.action) << 32 | u64::from(self.group);
+        let cluster = self.cluster.map_or(0, |cluster| u64::from(cluster) + 1);
+        (stratum, self.edge, cluster)
+    }
 }
 
 /// Sums over rows, each taken as a unit of its own. Cells are unions of leaves.
@@ -106,8 +114,8 @@ impl Leaf {
             key,
             rows: 0.0,
             residuals: Residuals::new(width),
-            forecast: Vector::from_elem(0.0, width),
-            twice_weighted: Vector::from_elem(0.0, width),
+            forecast: Vector::zeros(width),
+            twice_weighted: Vector::zeros(width),
             loss: 0.0,
             implied_variance: 0.0,
             missing: 0.0,
@@ -116,6 +124,7 @@ impl Leaf {
     }
 
     /// The union of the leaves at `members`, of which there is at least one.
+    #[inline]
     pub fn union(leaves: &[Self], members: &[u32]) -> Self {
         let mut union = leaves[members[0] as usize].clone();
         members[1..]
@@ -131,17 +140,16 @@ impl Leaf {
             Kind::Categorical(_) => f64::from(class == outcome as usize) - f,
             Kind::Binary | Kind::Mean => outcome - f,
         });
-        for (sum, residual) in self.twice_weighted.iter_mut().zip(residual.clone()) {
-            *sum += count * weight * weight * residual;
-        }
+        let twice_weighted = residual.clone().map(|r| count * weight * weight * r);
+        self.twice_weighted.add_each(twice_weighted);
         self.loss += count * weight * self.residuals.observe(count, weight, residual);
         self.rows += count;
         self.implied_variance += count * weight * weight * kind.implied_variance(forecast);
-        for (sum, f) in self.forecast.iter_mut().zip(forecast) {
-            *sum += count * weight * f;
-        }
+        self.forecast
+            .add_each(forecast.iter().map(|f| count * weight * f));
     }
 
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         self.rows += other.rows;
         self.residuals.merge(&other.residuals);
@@ -149,10 +157,8 @@ impl Leaf {
         self.implied_variance += other.implied_variance;
         self.missing += other.missing;
         self.missing_reach += other.missing_reach;
-        let sums = self.forecast.iter_mut().chain(&mut self.twice_weighted);
-        for (sum, other) in sums.zip(other.forecast.iter().chain(&other.twice_weighted)) {
-            *sum += other;
-        }
+        self.forecast.add(&other.forecast);
+        self.twice_weighted.add(&other.twice_weighted);
     }
 
     pub fn relabelled(mut self, ids: &Relabel) -> Result<Self> {
@@ -171,15 +177,11 @@ impl Leaf {
     }
 
     pub fn mean_forecast(&self) -> Vector {
-        self.forecast
-            .iter()
-            .map(|sum| sum / self.weight())
-            .collect()
+        self.forecast.map(|sum| sum / self.weight())
     }
 
     pub fn mean_outcome(&self) -> Vector {
-        let sums = self.forecast.iter().zip(&self.residuals.sum);
-        sums.map(|(forecast, residual)| (forecast + residual) / self.weight())
-            .collect()
+        let mean = |forecast, residual| (forecast + residual) / self.weight();
+        self.forecast.zip_with(&self.residuals.sum, mean)
     }
 }

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::Kind;
 use super::leaf::{Key, Leaf, Row};
+use super::{GRAIN, Kind};
 use crate::{Error, Result};
 
 pub(super) struct Log<'a> {
@@ -17,6 +17,10 @@ pub(super) struct Log<'a> {
     pub level: u32,
     /// The standard deviation of real forecasts.
     pub forecast_deviation: f64,
+    /// Whether rows are in more than one group.
+    pub is_grouped: bool,
+    /// One event that was given probability 0 disproves a forecast, though no pair of rows shows it.
+    pub refutes_a_certainty: bool,
     unforecast: f64,
 }
 
@@ -24,11 +28,16 @@ impl<'a> Log<'a> {
     pub fn new(kind: Kind, leaves: &'a [Leaf], level: u32, unforecast: f64) -> Result<Self> {
         let mut total = Leaf::new(Key::new(&Row::action(0), 0), kind.width());
         let mut sizes: HashMap<u32, f64> = HashMap::default();
-        let mut unclustered = false;
+        let (mut unclustered, mut certain_miss, mut groups) = (false, false, None);
         for leaf in leaves {
             total.merge(leaf);
+            if leaf.rows == 0.0 {
+                continue;
+            }
+            certain_miss |= leaf.implied_variance == 0.0 && leaf.loss > 0.0;
+            let (first, is_grouped) = groups.get_or_insert((leaf.key.group, false));
+            *is_grouped |= leaf.key.group != *first;
             match leaf.key.cluster {
-                _ if leaf.rows == 0.0 => {}
                 Some(cluster) => *sizes.entry(cluster).or_default() += leaf.weight(),
                 None => unclustered = true,
             }
@@ -51,6 +60,8 @@ impl<'a> Log<'a> {
             clusters,
             level,
             unforecast,
+            is_grouped: groups.is_some_and(|(_, is_grouped)| is_grouped),
+            refutes_a_certainty: certain_miss && kind != Kind::Mean,
             forecast_deviation: 0.0,
         };
         if kind == Kind::Mean {
@@ -66,6 +77,16 @@ impl<'a> Log<'a> {
             };
         }
         Ok(log)
+    }
+
+    /// The leaves that have a row with an outcome, each with its position.
+    pub fn used(&self) -> impl Iterator<Item = (u32, &'a Leaf)> + use<'a> {
+        (0..).zip(self.leaves).filter(|(_, leaf)| leaf.rows > 0.0)
+    }
+
+    /// How many of `parts` that share the leaves are worth a thread.
+    pub fn grain(&self, parts: usize) -> usize {
+        (GRAIN * parts).div_ceil(self.leaves.len().max(1)).max(1)
     }
 
     pub fn effective_rows(&self) -> f64 {
@@ -133,8 +154,8 @@ impl<'a> Log<'a> {
     }
 
     pub fn average(&self, value: impl Fn(&Leaf) -> f64) -> f64 {
-        let used = self.leaves.iter().filter(|leaf| leaf.rows > 0.0);
-        used.map(|leaf| leaf.weight() / self.total.weight() * value(leaf))
+        self.used()
+            .map(|(_, leaf)| leaf.weight() / self.total.weight() * value(leaf))
             .sum()
     }
 }

@@ -47,6 +47,7 @@ mod arrays;
 mod assessment;
 mod bins;
 mod clusters;
+mod covariance;
 mod energy;
 mod grid;
 mod kind;
@@ -55,10 +56,13 @@ mod leaf;
 mod log;
 mod noise;
 mod partition;
+mod parts;
 mod residuals;
+mod rung;
 mod summary;
 mod tally;
 mod uncertainty;
+mod vector;
 mod verdict;
 
 pub use action_cells::{ActionCells, log_divergence_plug_in};
@@ -69,3 +73,6 @@ pub use kind::Kind;
 pub use leaf::Row;
 pub use summary::Summary;
 pub use verdict::{Doubt, Verdict};
+
+/// So many leaves or cells are worth a thread.
+const GRAIN: usize = 4096;

@@ -1,12 +1,17 @@
 //! Each cell's term and its noise, under the Brier score or squared error.
 
-use super::ladder::Measure;
+use rayon::prelude::*;
+
+use super::clusters::{self, Clusters};
+use super::covariance::Covariance;
 use super::leaf::Leaf;
 use super::log::Log;
-use super::residuals::{Residuals, Vector};
+use super::residuals::Residuals;
+use super::rung::{Measure, Tallies};
 use super::tally::{Scales, Tally, Term};
 use super::uncertainty::{Z, widening};
-use super::{Kind, Level, clusters};
+use super::vector::Vector;
+use super::{Kind, Level};
 use crate::Result;
 
 /// The rows' worth of prior belief that keeps a small cell's noise from being taken as 0.
@@ -16,22 +21,21 @@ pub(super) const PRIOR_ROWS: f64 = 4.0;
 pub(super) struct SquaredError<'a>(pub &'a Log<'a>);
 
 impl Measure for SquaredError<'_> {
-    fn cells(&self, cells: &[&[u32]], found: &mut dyn FnMut(usize, Tally)) -> Result<f64> {
-        let log = self.0;
-        let pooled = Pooled::new(log, cells);
-        for (index, members) in cells.iter().enumerate() {
-            let cell = Cell::new(log, members);
-            found(
-                index,
-                Tally::cell(
-                    cell.rows.rows,
-                    cell.rows.weight(),
-                    cell.rows.loss,
-                    cell.term(log, &pooled),
-                ),
-            );
-        }
-        Ok(clusters::dependence(log, cells))
+    fn cells<'a>(&'a self, cells: &'a [&'a [u32]]) -> Result<Tallies<'a>> {
+        let (log, cells) = (self.0, Cells::new(self.0, cells));
+        let (pooled, dependence) = (
+            Pooled::new(&cells),
+            clusters::dependence(&cells.clusters, log.kind.width()),
+        );
+        let of_cell = move |index| {
+            let cell = cells.get(index);
+            let (rows, term) = (&cell.rows, cell.term(log, &pooled));
+            Tally::cell(rows.rows, rows.weight(), rows.loss, term)
+        };
+        Ok(Tallies {
+            of_cell: Box::new(of_cell),
+            dependence,
+        })
     }
 
     /// Only the raw residual of a real outcome has the outcome's own long tail.
@@ -55,27 +59,24 @@ impl Measure for SquaredError<'_> {
 
 /// Mean forecast against mean outcome in each cell, for each class.
 pub(super) fn levels(log: &Log<'_>, cells: &[&[u32]]) -> Vec<Vec<Level>> {
-    let pooled = Pooled::new(log, cells);
+    let cells = Cells::new(log, cells);
+    let pooled = Pooled::new(&cells);
     let reach = Z * widening(log.noise_units().map(|units| units - 1.0)).sqrt();
     let (floor, ceiling) = if log.kind == Kind::Mean {
         (f64::NEG_INFINITY, f64::INFINITY)
     } else {
         (0.0, 1.0)
     };
-    let of_cell = |members: &&[u32]| {
-        let cell = Cell::new(log, members);
+    let of_cell = |cell: Cell| {
         let (variances, trace) = (
             cell.variances(log, &pooled),
             cell.covariance(log, &pooled).trace,
         );
         let total: f64 = variances.iter().sum();
-        let classes = (cell
-            .rows
-            .mean_forecast()
-            .into_iter()
-            .zip(cell.rows.mean_outcome()))
-        .zip(variances);
-        let level = |((forecast, observed), variance): ((f64, f64), f64)| {
+        let (forecasts, outcomes) = (cell.rows.mean_forecast(), cell.rows.mean_outcome());
+        let level = |class: usize| {
+            let (forecast, observed, variance) =
+                (forecasts[class], outcomes[class], variances[class]);
             let share = if total > 0.0 { variance / total } else { 1.0 };
             let margin = reach * (trace * share).sqrt() / cell.rows.weight();
             let [lower, observed, upper] =
@@ -88,7 +89,7 @@ pub(super) fn levels(log: &Log<'_>, cells: &[&[u32]]) -> Vec<Vec<Level>> {
                 upper,
             }
         };
-        classes.map(level).collect()
+        (0..variances.len()).map(level).collect()
     };
     cells.iter().map(of_cell).collect()
 }
@@ -102,10 +103,11 @@ struct Pooled {
 }
 
 impl Pooled {
-    fn new(log: &Log<'_>, cells: &[&[u32]]) -> Self {
+    fn new(cells: &Cells<'_>) -> Self {
+        let log = cells.log;
         let [mut weight, mut clustered, mut independent] = [0.0; 3];
         if log.noise_units().is_some() {
-            for cell in cells.iter().map(|members| Cell::new(log, members)) {
+            for cell in cells.iter() {
                 if cell.units.squared_mean().is_some() {
                     let (rows, freedom) = (
                         &cell.rows.residuals,
@@ -132,6 +134,53 @@ impl Pooled {
     }
 }
 
+/// Some cells of a log.
+struct Cells<'a> {
+    log: &'a Log<'a>,
+    members: &'a [&'a [u32]],
+    /// For each cell, if the log has clusters.
+    clusters: Vec<Clusters>,
+}
+
+impl<'a> Cells<'a> {
+    fn new(log: &'a Log<'a>, members: &'a [&'a [u32]]) -> Self {
+        let clustered = members.par_iter().with_min_len(log.grain(members.len()));
+        let clusters = (log.clusters)
+            .map(|_| {
+                clustered
+                    .map(|members| Clusters::new(log.leaves, members))
+                    .collect()
+            })
+            .unwrap_or_default();
+        Self {
+            log,
+            members,
+            clusters,
+        }
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Cell {
+        let rows = Leaf::union(self.log.leaves, self.members[index]);
+        let (units, scatter) = match self.clusters.get(index) {
+            Some(clusters) => (
+                clusters.units.clone(),
+                unbiased(clusters.deviations(), &clusters.units),
+            ),
+            None => (rows.residuals.clone(), row_scatter(&rows)),
+        };
+        Cell {
+            rows,
+            units,
+            scatter,
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Cell> {
+        (0..self.members.len()).map(|index| self.get(index))
+    }
+}
+
 struct Cell {
     rows: Leaf,
     /// Over clusters where there are any, and else over rows.
@@ -140,44 +189,7 @@ struct Cell {
     scatter: f64,
 }
 
-/// The covariance of a cell's sum of residuals: its trace, and its eigenvalues as scales.
-#[derive(Clone, Copy)]
-struct Covariance {
-    trace: f64,
-    scales: Scales,
-}
-
 impl Cell {
-    fn new(log: &Log<'_>, members: &[u32]) -> Self {
-        let rows = Leaf::union(log.leaves, members);
-        if log.clusters.is_none() {
-            let units = rows.residuals.clone();
-            return Self {
-                scatter: row_scatter(&rows),
-                rows,
-                units,
-            };
-        }
-        let mut units = Residuals::new(rows.forecast.len());
-        let mut deviations = 0.0;
-        for cluster in clusters::split(log.leaves, members) {
-            let sums = &cluster.residuals;
-            units.observe(
-                1.0,
-                sums.weight,
-                sums.sum.iter().map(|sum| sum / sums.weight),
-            );
-            deviations += clusters::centred(sums, &rows.residuals)
-                .map(|z| z * z)
-                .sum::<f64>();
-        }
-        Self {
-            scatter: unbiased(deviations, &units),
-            rows,
-            units,
-        }
-    }
-
     /// The term, or a bound on the error if the cell has only one unit.
     fn term(&self, log: &Log<'_>, pooled: &Pooled) -> Result<Term, f64> {
         let weight = self.rows.weight();
@@ -237,16 +249,12 @@ impl Cell {
     /// The variance of one row, for each class.
     fn variances(&self, log: &Log<'_>, pooled: &Pooled) -> Vector {
         if log.kind != Kind::Mean {
-            return self
-                .frequencies(log.kind, pooled)
-                .iter()
-                .map(|p| p * (1.0 - p))
-                .collect();
+            return self.frequencies(log.kind, pooled).map(|p| p * (1.0 - p));
         }
         let rows = &self.rows.residuals;
         let freedom = rows.pair_weight() / rows.weight_squares;
         let own = freedom * row_scatter(&self.rows) / rows.weight_squares;
-        [(own + PRIOR_ROWS * pooled.variance) / (freedom + PRIOR_ROWS)].into()
+        Vector::One((own + PRIOR_ROWS * pooled.variance) / (freedom + PRIOR_ROWS))
     }
 
     /// The observed frequencies, with [`PRIOR_ROWS`] spread evenly over the classes.
@@ -255,7 +263,7 @@ impl Cell {
             self.rows.weight().powi(2) / self.rows.residuals.weight_squares / pooled.design_effect;
         let prior = PRIOR_ROWS / kind.width().max(2) as f64;
         let smoothed = |share: f64| (share.clamp(0.0, 1.0) * rows + prior) / (rows + PRIOR_ROWS);
-        self.rows.mean_outcome().into_iter().map(smoothed).collect()
+        self.rows.mean_outcome().map(smoothed)
     }
 
     /// The covariance if the forecasts are right.
@@ -281,76 +289,24 @@ impl Cell {
     }
 }
 
-impl Covariance {
-    fn scalar(variance: f64) -> Self {
-        Self {
-            trace: variance,
-            scales: Scales {
-                squares: variance * variance,
-                largest: variance,
-            },
-        }
-    }
-
-    /// size · (diag p − p pᵀ).
-    fn multinomial(p: &[f64], size: f64) -> Self {
-        let norm: f64 = p.iter().map(|p| p * p).sum();
-        let squares: f64 = p
-            .iter()
-            .map(|p| p * p * ((1.0 - p).powi(2) + (norm - p * p)))
-            .sum();
-        let largest = p.iter().copied().fold(0.0, f64::max).min(squares.sqrt());
-        let trace: f64 = p.iter().map(|p| p * (1.0 - p)).sum();
-        Self {
-            trace: size * trace,
-            scales: Scales {
-                squares: size * size * squares,
-                largest: size * largest,
-            },
-        }
-    }
-
-    /// Grown to this trace, with all the growth in the noisiest direction: the worst case.
-    fn at_least(self, trace: f64) -> Self {
-        let growth = (trace - self.trace).max(0.0);
-        let Scales { squares, largest } = self.scales;
-        let scales = Scales {
-            squares: squares + growth * (2.0 * largest + growth),
-            largest: largest + growth,
-        };
-        Self {
-            trace: self.trace + growth,
-            scales,
-        }
-    }
-}
-
 /// The variance of a sum of independent rows, from their scatter about their mean.
 fn row_scatter(leaf: &Leaf) -> f64 {
     let rows = &leaf.residuals;
-    let centring = rows
-        .sum
-        .iter()
-        .zip(&leaf.twice_weighted)
-        .map(|(sum, twice)| {
-            let mean = sum / rows.weight;
-            mean * (mean * rows.weight_squares - 2.0 * twice)
-        });
-    unbiased(rows.squares + centring.sum::<f64>(), rows)
+    let centring = rows.sum.sum_with(&leaf.twice_weighted, |sum, twice| {
+        let mean = sum / rows.weight;
+        mean * (mean * rows.weight_squares - 2.0 * twice)
+    });
+    unbiased(rows.squares + centring, rows)
 }
 
 /// The bias of a squared weighted mean, to first order. It is 0 unless weights go with outcomes.
 fn ratio_bias(leaf: &Leaf) -> f64 {
     let rows = &leaf.residuals;
-    let terms = rows
-        .sum
-        .iter()
-        .zip(&leaf.twice_weighted)
-        .map(|(sum, twice)| {
-            let mean = sum / rows.weight;
-            2.0 * mean * (mean * rows.weight_squares - twice)
-        });
-    terms.sum::<f64>() / rows.weight.powi(2)
+    let terms = rows.sum.sum_with(&leaf.twice_weighted, |sum, twice| {
+        let mean = sum / rows.weight;
+        2.0 * mean * (mean * rows.weight_squares - twice)
+    });
+    terms / rows.weight.powi(2)
 }
 
 /// Bessel's correction, for units of any weight.

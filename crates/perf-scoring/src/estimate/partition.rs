@@ -1,9 +1,14 @@
 //! Splitting a log's leaves into cells, and what those cells could hide.
 
+use std::ops::Range;
+
+use perf_math::sum;
+use rayon::prelude::*;
+
 use super::bins::{Bin, Joining};
 use super::leaf::{Key, Leaf};
 use super::log::Log;
-use super::{Kind, grid};
+use super::{GRAIN, Kind, grid};
 
 /// Bins of real forecasts are at most this share of the forecasts' standard deviation wide.
 const BIN_WIDTH: f64 = 0.125;
@@ -36,10 +41,8 @@ struct Place {
 impl Partition {
     pub fn cells(&self) -> Vec<&[u32]> {
         let mut rest = self.order.as_slice();
-        self.lengths
-            .iter()
-            .filter_map(|&len| rest.split_off(..len))
-            .collect()
+        let cell = |&len: &usize| rest.split_off(..len).unwrap_or_default();
+        self.lengths.iter().map(cell).collect()
     }
 }
 
@@ -48,13 +51,46 @@ impl Log<'_> {
     pub fn partition(&self, stratum: impl Fn(&Key) -> (u32, u32), cap: Option<usize>) -> Partition {
         let places = self.places(stratum, cap != Some(1));
         let order: Vec<u32> = places.iter().map(|place| place.leaf).collect();
-        let joining = Joining {
-            kind: self.kind,
-            allowance: self.allowance(),
-            cap,
+        let same_stratum = |a: &Place, b: &Place| a.stratum == b.stratum;
+        if cap == Some(1) {
+            let lengths: Vec<usize> = places.chunk_by(same_stratum).map(<[_]>::len).collect();
+            let spreads = vec![0.0; lengths.len()];
+            return Partition {
+                order,
+                lengths,
+                spreads,
+            };
+        }
+        // A chunk takes the strata that start in it.
+        let next_stratum = |from: usize| match from.checked_sub(1) {
+            Some(last) => from + places[from..].partition_point(|p| same_stratum(p, &places[last])),
+            None => 0,
         };
-        let (mut lengths, mut spreads) = (Vec::new(), Vec::new());
-        let (mut rest, mut bins) = (order.as_slice(), Vec::new());
+        let cells = |chunk: Range<usize>| {
+            let chunk = next_stratum(chunk.start)..next_stratum(chunk.end);
+            vec![self.cells_of(&places[chunk.clone()], &order[chunk], cap)]
+        };
+        let chunks = sum::chunked(places.len(), GRAIN, cells, |mut earlier, later| {
+            earlier.extend(later);
+            earlier
+        });
+        let (lengths, spreads) = chunks.into_iter().flatten().unzip();
+        Partition {
+            order,
+            lengths,
+            spreads,
+        }
+    }
+
+    /// The length and the spread of each cell of some whole strata, whose leaves are `rest`.
+    fn cells_of(
+        &self,
+        places: &[Place],
+        mut rest: &[u32],
+        cap: Option<usize>,
+    ) -> Vec<(usize, f64)> {
+        let mut joining = Joining::new(self.kind, self.allowance(), cap);
+        let (mut cells, mut bins) = (Vec::new(), Vec::new());
         for places in places.chunk_by(|a, b| a.stratum == b.stratum) {
             let mut unjoined = rest;
             let runs = places.chunk_by(|a, b| (a.lane, a.bin) == (b.lane, b.bin));
@@ -63,19 +99,15 @@ impl Log<'_> {
             joining.join(&mut bins);
             for bin in bins.drain(..) {
                 let members = unjoined.split_off(..bin.len).unwrap_or_default();
-                lengths.push(bin.len);
                 // A user who caps the bins has chosen the cells, and answers for them.
-                spreads.push(match cap {
+                let spread = match cap {
                     Some(_) => 0.0,
                     None => (bin.spread + self.grid_spread(members)).max(self.trend(members)),
-                });
+                };
+                cells.push((bin.len, spread));
             }
         }
-        Partition {
-            order,
-            lengths,
-            spreads,
-        }
+        cells
     }
 
     fn places(&self, stratum: impl Fn(&Key) -> (u32, u32), binned: bool) -> Vec<Place> {
@@ -96,9 +128,11 @@ impl Log<'_> {
             bin: if binned { leaf.key.edge } else { 0 },
             leaf: index,
         };
-        let used = (0..).zip(self.leaves).filter(|(_, leaf)| leaf.rows > 0.0);
-        let mut places: Vec<Place> = used.map(place).collect();
-        places.sort_unstable();
+        let mut places = Vec::with_capacity(self.leaves.len());
+        places.extend(self.used().map(place));
+        if !places.is_sorted() {
+            places.par_sort_unstable();
+        }
         if is_real {
             let lanes = places.chunk_by_mut(|a, b| (a.stratum, a.lane) == (b.stratum, b.lane));
             lanes.for_each(|places| self.bin_real_forecasts(places));
@@ -165,9 +199,7 @@ impl Log<'_> {
         if spread < 1e-5 * rows.weight() {
             return 0.0;
         }
-        let at_mean: f64 = (rows.residuals.sum.iter().zip(rows.mean_forecast()))
-            .map(|(r, f)| r * f)
-            .sum();
+        let at_mean = (rows.residuals.sum).sum_with(&rows.mean_forecast(), |r, f| r * f);
         let covariance = 0.5 * (rows.implied_variance / row_weight - rows.loss) - at_mean;
         // No direction of a residual has a variance above ½.
         let chance = 2.5 * (0.5 * row_weight).sqrt();

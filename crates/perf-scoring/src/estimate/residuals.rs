@@ -2,10 +2,8 @@
 
 use perf_models::Field;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-/// A residual or a forecast: one number, or one for each class.
-pub(super) type Vector<T = f64> = SmallVec<[T; 1]>;
+use super::vector::{Vector, add};
 
 /// Sums over the independent units of a cell, which are rows or clusters. Unit g has the weight
 /// W_g and the weighted residual R_g.
@@ -26,7 +24,7 @@ impl<T: Field> Residuals<T> {
         Self {
             weight: T::zero(),
             weight_squares: T::zero(),
-            sum: std::iter::repeat_n(T::zero(), dimensions).collect(),
+            sum: Vector::zeros(dimensions),
             squares: T::zero(),
         }
     }
@@ -46,13 +44,12 @@ impl<T: Field> Residuals<T> {
         norm
     }
 
+    #[inline]
     pub fn merge(&mut self, other: &Self) {
         add(&mut self.weight, other.weight.clone());
         add(&mut self.weight_squares, other.weight_squares.clone());
         add(&mut self.squares, other.squares.clone());
-        for (sum, other) in self.sum.iter_mut().zip(&other.sum) {
-            add(sum, other.clone());
-        }
+        self.sum.add(&other.sum);
     }
 
     /// ‖Σ R_g‖².
@@ -91,9 +88,4 @@ pub(super) fn divergence<T: Field>(
         add(&mut weight, cell.weight.clone());
     }
     (!weight.is_zero()).then(|| total / weight)
-}
-
-#[inline(always)]
-fn add<T: Field>(sum: &mut T, term: T) {
-    *sum = std::mem::replace(sum, T::zero()) + term;
 }

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use perf_models::Error as Input;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::leaf::{Key, Leaf};
@@ -14,7 +15,7 @@ use super::log::Log;
 use super::{Assessment, Kind, Row, Settings, grid, ladder, noise};
 use crate::decision::Relabel;
 use crate::{Error, Result};
-use pending::Pending;
+use pending::{Batch, Pending};
 
 /// All that an [`Assessment`] needs to know of a log. It observes rows, and merges.
 ///
@@ -123,33 +124,28 @@ impl Summary {
         Input::unless_length("numbers in the forecasts", forecasts.len(), rows * width)?;
         for start in (0..rows).step_by(pending::BATCH) {
             let batch = start..rows.min(start + pending::BATCH);
-            let (actions, groups, outcomes) = (
-                &actions[batch.clone()],
-                &groups[batch.clone()],
-                &outcomes[batch.clone()],
-            );
-            let forecasts = &forecasts[batch.start * width..batch.end * width];
-            // No early exit, so that it vectorises.
-            let is_valid = |all, (&f, &y): (&f64, &f64)| {
-                all & (0.0..=1.0).contains(&f) & (y * (1.0 - y) == 0.0)
+            let batch = Batch {
+                forecasts: &forecasts[batch.start * width..batch.end * width],
+                actions: &actions[batch.clone()],
+                groups: &groups[batch.clone()],
+                outcomes: &outcomes[batch],
             };
-            if self.kind == Kind::Binary
-                && forecasts.iter().zip(outcomes).fold(true, is_valid)
-                && groups.iter().fold(0, |all, group| all | group) < pending::GROUPS
-            {
-                if self.pending.is_full() {
+            if self.kind == Kind::Binary && self.pending.add(batch, self.level) {
+                while self.pending.spare_bins() > SPARE_BINS {
+                    self.level += 1;
+                    self.pending.coarsen(self.level);
+                }
+                if self.pending.is_full() || self.pending.strata() > Self::MAX_STRATA {
                     self.tidy()?;
                 }
-                self.pending
-                    .add(actions, groups, forecasts, outcomes, self.level);
                 continue;
             }
-            for (index, forecast) in forecasts.chunks_exact(width).enumerate() {
+            for (index, forecast) in batch.forecasts.chunks_exact(width).enumerate() {
                 let row = Row {
-                    group: groups[index],
-                    ..Row::action(actions[index])
+                    group: batch.groups[index],
+                    ..Row::action(batch.actions[index])
                 };
-                self.observe(row, forecast, outcomes[index])?;
+                self.observe(row, forecast, batch.outcomes[index])?;
             }
         }
         Ok(())
@@ -253,29 +249,34 @@ impl Summary {
 
     /// Moves to the finest level of the grid that has few enough bins, and sorts the leaves.
     fn settle(&mut self) -> Result<()> {
-        let kind = self.kind;
-        self.leaves
-            .extend(std::mem::take(&mut self.pending).into_leaves());
-        self.coarsen();
-        let keys = || {
-            self.leaves
-                .windows(2)
-                .map(|pair| (pair[0].key, pair[1].key))
-        };
-        let same_stratum = |(a, b): &(Key, Key)| (a.action, a.group) == (b.action, b.group);
-        let found = 1 + keys().filter(|pair| !same_stratum(pair)).count();
-        Input::unless_at_most("combinations of action and group", found, Self::MAX_STRATA)?;
-        let neighbours: Vec<[i64; 2]> = keys()
-            .filter(same_stratum)
-            .map(|(a, b)| [a.edge, b.edge])
-            .collect();
+        let (kind, mut pending) = (self.kind, std::mem::take(&mut self.pending).into_leaves());
+        if self.leaves.is_empty() {
+            // The table has kept to the level already, and its leaves are in order.
+            self.leaves = pending;
+            self.join_equal_keys();
+        } else {
+            self.leaves.append(&mut pending);
+            self.coarsen();
+        }
+        let mut neighbours: Vec<[i64; 2]> = Vec::new();
+        let mut strata = 1;
+        for pair in self.leaves.windows(2) {
+            let (a, b) = (&pair[0].key, &pair[1].key);
+            if (a.action, a.group) != (b.action, b.group) {
+                strata += 1;
+            } else if a.edge != b.edge {
+                neighbours.push([a.edge, b.edge]);
+            }
+        }
+        let what = "combinations of action and group";
+        Input::unless_at_most(what, strata, Self::MAX_STRATA)?;
         let too_fine = |&level: &u32| {
             let apart = |&&[a, b]: &&[i64; 2]| {
                 grid::coarsen(kind, a, level) != grid::coarsen(kind, b, level)
             };
             neighbours.iter().filter(apart).count() > self.spare_bins()
         };
-        if too_fine(&self.level) {
+        if neighbours.len() > self.spare_bins() {
             // The next level nearly always does, and each try is a pass over the bins.
             let levels: Vec<u32> = (self.level + 1..=grid::COARSEST).collect();
             let skipped = if too_fine(&(self.level + 1)) {
@@ -294,8 +295,12 @@ impl Summary {
             leaf.key.edge = grid::coarsen(self.kind, leaf.key.edge, self.level);
         }
         if !self.leaves.is_sorted_by_key(|leaf| leaf.key) {
-            self.leaves.sort_by_cached_key(|leaf| leaf.key);
+            self.leaves.par_sort_by_cached_key(|leaf| leaf.key.rank());
         }
+        self.join_equal_keys();
+    }
+
+    fn join_equal_keys(&mut self) {
         self.leaves.dedup_by(|later, earlier| {
             let same = later.key == earlier.key;
             if same {

@@ -13,7 +13,7 @@ use crate::{Result, Rule};
 ///
 /// Every [`Univariate`] law forecasts an `f64`. A [`VectorEnsemble`] forecasts a `Vec<f64>`, and so
 /// does a `Vec<Normal>`, whose coordinates are independent.
-pub trait EnergyForecast<Y>: Clone + PartialEq + Send + Sync {
+pub trait EnergyForecast<Y>: Any + Clone + PartialEq + Send + Sync {
     /// The outcome as a point.
     fn coordinates(outcome: &Y) -> &[f64];
 
@@ -28,11 +28,6 @@ pub trait EnergyForecast<Y>: Clone + PartialEq + Send + Sync {
 
     /// E‖X − Z‖ − ½ E‖X − X′‖ − ½ E‖Z − Z′‖, where Z follows `other`.
     fn divergence(&self, other: &Self) -> Result<f64>;
-
-    /// The equally likely numbers that it consists of, if it is such an ensemble.
-    fn members(&self) -> Option<&[f64]> {
-        None
-    }
 }
 
 impl<L: Univariate + PartialEq> EnergyForecast<f64> for L {
@@ -55,6 +50,9 @@ impl<L: Univariate + PartialEq> EnergyForecast<f64> for L {
     }
 
     fn divergence(&self, other: &Self) -> Result<f64> {
+        if (self as &dyn Any).is::<Ensemble>() {
+            return Ok(self.cramer_distance(other));
+        }
         // Neighbouring forecasts are all but equal. There the exact distance takes a quadrature,
         // for digits that the estimate does not need.
         let quick = self.mean_cramer_to(other) - 0.5 * other.spread();
@@ -63,10 +61,6 @@ impl<L: Univariate + PartialEq> EnergyForecast<f64> for L {
         } else {
             self.cramer_distance(other)
         })
-    }
-
-    fn members(&self) -> Option<&[f64]> {
-        (self as &dyn Any).downcast_ref().map(Ensemble::members)
     }
 }
 

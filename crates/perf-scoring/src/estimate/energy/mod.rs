@@ -3,6 +3,8 @@
 mod forecast;
 mod line;
 mod pairs;
+mod ring;
+mod terms;
 
 use foldhash::HashMap;
 use perf_models::Error as Input;
@@ -140,7 +142,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
     /// Forms the cells, and judges the forecast on them. A log with no rows is inconclusive.
     pub fn assess(&self, settings: &Settings) -> Result<Assessment> {
         let log = Log::new(Kind::Mean, &self.leaves, 0, self.incomplete)?;
-        ladder::assess(&log, &pairs::Pairs::new(self, &log), settings)
+        ladder::assess(&log, &pairs::Pairs::new(self, &log)?, settings)
     }
 
     fn check_room(&self, rows: usize, dimensions: usize) -> Result<(), Input> {

@@ -1,19 +1,21 @@
 //! Each cell's term and its noise, under the energy score.
 
-use std::collections::BTreeMap;
+use std::any::Any;
 use std::f64::consts::TAU;
 
-use perf_models::seeded;
-use rand::seq::SliceRandom;
+use perf_math::sum;
+use perf_models::law::Ensemble;
 use rayon::prelude::*;
 
+use super::ring::{Ring, merge_pairs};
+use super::terms::{Distances, Kernels};
 use super::{EnergyForecast, EnergySummary, Record, line};
 use crate::Result;
-use crate::estimate::clusters::Ratio;
-use crate::estimate::ladder::Measure;
+use crate::estimate::clusters::{Clusters, Ratio};
 use crate::estimate::leaf::Leaf;
 use crate::estimate::log::Log;
 use crate::estimate::noise::PRIOR_ROWS;
+use crate::estimate::rung::{Measure, Tallies};
 use crate::estimate::tally::{Scales, Tally, Term};
 
 /// The pairs worth forming in a small log.
@@ -30,12 +32,6 @@ pub(super) struct Pairs<'a, F, Y> {
     entropy: f64,
 }
 
-/// Two rows of a cell, with their term h.
-struct Pair<'a> {
-    rows: [&'a Leaf; 2],
-    term: f64,
-}
-
 /// What a cell's pairs show, before it borrows from other cells.
 #[derive(Default)]
 struct Cell {
@@ -48,38 +44,26 @@ struct Cell {
     /// The share of all pairs that the estimate uses.
     coverage: f64,
     /// What each pair of clusters adds to weight × estimate.
-    cluster_terms: BTreeMap<[Option<u32>; 2], f64>,
+    cluster_terms: Vec<(u64, [f64; 1])>,
 }
 
 impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
-    pub fn new(summary: &'a EnergySummary<F, Y>, log: &'a Log<'a>) -> Self {
+    pub fn new(summary: &'a EnergySummary<F, Y>, log: &'a Log<'a>) -> Result<Self> {
         let lags = (PAIRS / log.leaves.len().max(1)).max(MIN_LAGS);
-        let mut pairs = Self {
+        let ring = Ring::new(&Vec::from_iter(0..log.leaves.len() as u32), lags);
+        let sums = ring.sum(log.leaves, false, |rows| Distances::new(summary, rows))?;
+        let [weight, distance] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
+        let with_themselves: f64 = log.leaves.iter().map(|leaf| leaf.weight().powi(2)).sum();
+        let entropy = match distance > 0.0 {
+            true => 0.5 * distance / (weight + with_themselves),
+            false => 0.0,
+        };
+        Ok(Self {
             summary,
             log,
             lags,
-            entropy: 0.0,
-        };
-        let all: Vec<u32> = (0..log.leaves.len() as u32).collect();
-        let (ring, lags) = pairs.ring(&all);
-        let [mut distance, mut weight] = [
-            0.0,
-            all.iter()
-                .map(|&row| pairs.leaf(row).weight().powi(2))
-                .sum(),
-        ];
-        let scale = 2.0 / coverage(ring.len(), lags);
-        for [i, j] in (0..ring.len()).flat_map(|from| partners(&ring, lags, from)) {
-            let product = scale * pairs.leaf(i).weight() * pairs.leaf(j).weight();
-            distance += product * pairs.distance(i, j);
-            weight += product;
-        }
-        pairs.entropy = if distance > 0.0 {
-            0.5 * distance / weight
-        } else {
-            0.0
-        };
-        pairs
+            entropy,
+        })
     }
 
     fn leaf(&self, row: u32) -> &'a Leaf {
@@ -98,75 +82,33 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
         F::coordinates(&self.record(row).outcome)
     }
 
-    fn distance(&self, i: u32, j: u32) -> f64 {
-        self.point(i)
-            .iter()
-            .zip(self.point(j))
-            .map(|(a, b)| (a - b).powi(2))
-            .sum::<f64>()
-            .sqrt()
-    }
-
-    /// h(i, j), written in losses so that it is finite wherever they are.
-    fn term(&self, i: u32, j: u32) -> Result<f64> {
-        let (a, b) = (self.record(i), self.record(j));
-        let (f, g) = (self.forecast(i), self.forecast(j));
-        let losses = match a.forecast == b.forecast {
-            true => a.loss + b.loss,
-            false => f.loss(&b.outcome)? + g.loss(&a.outcome)? - f.divergence(g)?,
-        };
-        Ok(0.5 * (losses - self.distance(i, j)))
-    }
-
-    /// The rows in an order that has nothing to do with their outcomes, and how far apart pairs reach.
-    fn ring(&self, members: &[u32]) -> (Vec<u32>, usize) {
-        let mut ring = members.to_vec();
-        ring.sort_unstable();
-        if 2 * self.lags + 1 < ring.len() {
-            ring.shuffle(&mut seeded(0));
-        }
-        (ring, self.lags)
-    }
-
     /// `None` for a cell of one unit.
-    fn cell(&self, members: &[u32]) -> Result<Option<Cell>> {
-        let (ring, lags) = self.ring(members);
-        let clustered = self.log.clusters.is_some();
-        let apart =
-            |&[i, j]: &[u32; 2]| !clustered || self.leaf(i).key.cluster != self.leaf(j).key.cluster;
-        let pair = |[i, j]: [u32; 2]| {
-            Ok(Pair {
-                rows: [self.leaf(i), self.leaf(j)],
-                term: self.term(i, j)?,
-            })
-        };
-        let pairs = (0..ring.len()).into_par_iter().with_min_len(64);
-        let pairs = pairs.flat_map_iter(|from| partners(&ring, lags, from).filter(apart).map(pair));
-        let pairs: Vec<Pair<'_>> = pairs.collect::<Result<_>>()?;
+    fn cell(&self, members: &[u32], rows: &Leaf) -> Result<Option<Cell>> {
+        let (ring, clustered) = (Ring::new(members, self.lags), self.log.clusters.is_some());
+        let sums = ring.sum(self.log.leaves, clustered, |rows| {
+            Kernels::new(self.summary, rows)
+        })?;
 
         // A row with a count also pairs with its own copies. Ordered pairs are counted throughout.
-        let repeated = (ring.iter()).filter(|&&row| !clustered && self.leaf(row).rows > 1.0);
-        let copies: Vec<_> = repeated
-            .map(|&row| (self.leaf(row), self.record(row).loss))
-            .collect();
-        let seen = coverage(ring.len(), lags);
-        let weighted = (pairs
+        let has_copies = !clustered && rows.rows > members.len() as f64;
+        let repeated = members
             .iter()
-            .map(|pair| (2.0 / seen * pair.weight(), pair.term)))
-        .chain(
-            copies
-                .iter()
-                .map(|(leaf, loss)| (leaf.residuals.pair_weight(), *loss)),
-        );
-        let total: f64 = weighted.clone().map(|(weight, _)| weight).sum();
+            .filter(|&&row| has_copies && self.leaf(row).rows > 1.0);
+        let copies = repeated.map(|&row| (self.leaf(row), self.record(row).loss));
+        let seen = ring.coverage();
+        let [mut total, mut sampled] = sums.weight.map(|sum| 2.0 / seen * sum);
+        for (leaf, loss) in copies.clone() {
+            total += leaf.residuals.pair_weight();
+            sampled += leaf.residuals.pair_weight() * loss;
+        }
         if total <= 0.0 {
             return Ok(None);
         }
-        let sampled = weighted.map(|(weight, term)| weight * term).sum::<f64>() / total;
+        sampled /= total;
         let exact = (seen < 1.0 && !clustered)
-            .then(|| self.all_pairs(&ring))
+            .then(|| self.all_pairs(members))
             .flatten();
-        let all = Leaf::union(self.log.leaves, members).residuals;
+        let all = &rows.residuals;
         let mut cell = Cell {
             estimate: exact.map_or(sampled, |sum| sum / all.pair_weight()),
             coverage: if exact.is_some() { 1.0 } else { seen },
@@ -174,46 +116,28 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
             ..Cell::default()
         };
 
-        let mut scatter = 0.0;
-        let mut add = |size: f64, term: f64| {
-            cell.sampling += size / (total * total);
-            scatter += size / (total * total) * (term - sampled).powi(2);
-        };
-        for pair in &pairs {
-            let of_all_pairs: f64 = pair
-                .rows
-                .iter()
-                .map(|row| row.residuals.weight_squares)
-                .product();
-            let of_sampling = (1.0 / cell.coverage - 1.0) * pair.weight().powi(2);
-            add(2.0 / seen * (of_all_pairs + of_sampling), pair.term);
-        }
+        let unseen = 1.0 / cell.coverage - 1.0;
+        let [mut size, first, second] = [0, 1, 2].map(|power| {
+            2.0 / seen * (sums.of_all_pairs[power] + unseen * sums.of_sampling[power])
+        });
+        let mut scatter = (second - sampled * (2.0 * first - sampled * size)).max(0.0);
         for (leaf, loss) in copies {
-            add(
-                leaf.residuals.weight_squares.powi(2) * (1.0 - 1.0 / leaf.rows),
-                loss,
-            );
+            let own = leaf.residuals.weight_squares.powi(2) * (1.0 - 1.0 / leaf.rows);
+            size += own;
+            scatter += own * (loss - sampled).powi(2);
         }
+        (cell.sampling, scatter) = (size / (total * total), scatter / (total * total));
         if clustered {
-            for pair in &pairs {
-                let mut clusters = pair.rows.map(|row| row.key.cluster);
-                clusters.sort_unstable();
-                let share = pair.weight() / (seen * total);
-                *cell.cluster_terms.entry(clusters).or_default() +=
-                    all.weight * share * (pair.term - sampled);
-            }
-            let sizes = crate::estimate::clusters::split(self.log.leaves, members);
-            cell.units = all.weight.powi(2)
-                / sizes
-                    .iter()
-                    .map(|cluster| cluster.weight().powi(2))
-                    .sum::<f64>();
-            let by_cluster: f64 = cell
-                .cluster_terms
-                .values()
-                .map(|term| (term / all.weight).powi(2))
-                .sum();
-            scatter = f64::max(scatter, 2.0 * by_cluster);
+            let centred = |(pair, [weight, term]): (u64, [f64; 2])| {
+                (
+                    pair,
+                    [all.weight / (seen * total) * (term - weight * sampled)],
+                )
+            };
+            cell.cluster_terms = sums.by_clusters.into_iter().map(centred).collect();
+            let clusters = Clusters::new(self.log.leaves, members).units;
+            cell.units = all.weight.powi(2) / clusters.weight_squares;
+            scatter = scatter.max(2.0 * squares(&cell.cluster_terms) / all.weight.powi(2));
         }
         cell.mean_square = scatter / cell.sampling;
         Ok(Some(cell))
@@ -221,9 +145,12 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
 
     /// Σ_{i≠j} w_i w_j h(i, j) by a sort, where that can be done.
     fn all_pairs(&self, rows: &[u32]) -> Option<f64> {
-        let &[_] = self.point(rows[0]) else {
+        let first = self.forecast(rows[0]);
+        let is_shared = rows.iter().all(|&row| self.forecast(row) == first);
+        let ensemble = |law: &'a F| (law as &dyn Any).downcast_ref::<Ensemble>();
+        if self.point(rows[0]).len() > 1 || !(is_shared || ensemble(first).is_some()) {
             return None;
-        };
+        }
         let mut masses: Vec<[f64; 2]> = rows
             .iter()
             .map(|&row| [self.point(row)[0], self.leaf(row).weight()])
@@ -234,67 +161,50 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
                 .sum::<f64>()
         };
         let with_themselves = sum(&|leaf| leaf.residuals.weight_squares);
-        let mut weights: BTreeMap<usize, f64> = BTreeMap::new();
-        for &row in rows {
-            *weights.entry(self.record(row).forecast).or_default() += self.leaf(row).weight();
-        }
-        let forecasts = &self.summary.forecasts;
-        if weights
-            .keys()
-            .all(|&forecast| forecasts[forecast] == *self.forecast(rows[0]))
-        {
-            let total: f64 = weights.values().sum();
+        if is_shared {
+            let total: f64 = masses.iter().map(|[_, weight]| weight).sum();
             let distances = line::integrate(masses, |below| below * (total - below));
             return Some(total * sum(&Leaf::weight) - distances - with_themselves);
         }
-        for (forecast, weight) in weights {
-            let members = forecasts[forecast].members()?;
-            masses.extend(
-                members
-                    .iter()
-                    .map(|&member| [member, -weight / members.len() as f64]),
-            );
+        let weight = |&row: &u32| (self.record(row).forecast, self.leaf(row).weight());
+        let mut weights: Vec<(usize, f64)> = rows.iter().map(weight).collect();
+        weights.sort_by_key(|&(forecast, _)| forecast);
+        for alike in weights.chunk_by(|a, b| a.0 == b.0) {
+            let members = ensemble(&self.summary.forecasts[alike[0].0])?.members();
+            let mass = alike.iter().map(|(_, weight)| weight).sum::<f64>() / members.len() as f64;
+            masses.extend(members.iter().map(|&member| [member, -mass]));
         }
         Some(line::integrate(masses, |gap| gap * gap) - with_themselves)
     }
 }
 
-impl Pair<'_> {
-    fn weight(&self) -> f64 {
-        self.rows[0].weight() * self.rows[1].weight()
-    }
-}
-
 impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
-    fn cells(&self, cells: &[&[u32]], found: &mut dyn FnMut(usize, Tally)) -> Result<f64> {
-        let measured: Vec<Option<Cell>> = cells
-            .par_iter()
-            .map(|members| self.cell(members))
-            .collect::<Result<_>>()?;
+    fn cells<'a>(&'a self, cells: &'a [&'a [u32]]) -> Result<Tallies<'a>> {
         let loss = |&row: &u32| self.leaf(row).weight() * self.record(row).loss;
-        let losses: Vec<f64> = cells
-            .iter()
-            .map(|members| members.iter().map(loss).sum())
-            .collect();
-        let mean_loss = losses.iter().sum::<f64>() / self.log.total.weight();
+        let measure = |members: &&[u32]| {
+            let rows = Leaf::union(self.log.leaves, members);
+            let sums = [rows.rows, rows.weight(), members.iter().map(loss).sum()];
+            Ok((sums, self.cell(members, &rows)?))
+        };
+        let mut measured: Vec<([f64; 3], Option<Cell>)> =
+            cells.par_iter().map(measure).collect::<Result<_>>()?;
+        let total_loss: f64 = measured.iter().map(|([.., loss], _)| loss).sum();
+        let mean_loss = total_loss / self.log.total.weight();
 
         // One pair has no scatter about its own mean, so the mean loss stands in where all cells are small.
         let freedom = |cell: &Cell| (cell.units - 2.0).max(0.0);
         let sum = |value: fn(&Cell) -> f64| {
-            measured
-                .iter()
-                .flatten()
-                .map(|cell| freedom(cell) * value(cell))
-                .sum::<f64>()
+            let cells = measured.iter().filter_map(|(_, cell)| cell.as_ref());
+            cells.map(|cell| freedom(cell) * value(cell)).sum::<f64>()
         };
         let pooled = (sum(|cell| cell.mean_square) + PRIOR_ROWS * mean_loss.powi(2))
             / (sum(|_| 1.0) + PRIOR_ROWS);
 
-        let mut together: BTreeMap<[Option<u32>; 2], f64> = BTreeMap::new();
-        let mut ratio = Ratio::default();
-        for (index, (cell, loss)) in measured.iter().zip(losses).enumerate() {
-            let rows = Leaf::union(self.log.leaves, cells[index]);
-            let weight = rows.weight();
+        let terms = measured.iter_mut().filter_map(|(_, cell)| cell.as_mut());
+        let terms = terms.map(|cell| std::mem::take(&mut cell.cluster_terms));
+        let dependence = dependence(&terms.filter(|terms| !terms.is_empty()).collect::<Vec<_>>());
+        let of_cell = move |index: usize| {
+            let ([rows, weight, loss], ref cell) = measured[index];
             let term = cell.as_ref().map(|cell| {
                 let shrunk = (freedom(cell) * cell.mean_square + PRIOR_ROWS * pooled)
                     / (freedom(cell) + PRIOR_ROWS);
@@ -318,17 +228,12 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
                 }
             });
             let bound = ((loss / weight).sqrt() + 2.0 * mean_loss.sqrt()).powi(2);
-            found(
-                index,
-                Tally::cell(rows.rows, weight, loss, term.ok_or(bound)),
-            );
-            for (&clusters, term) in cell.iter().flat_map(|cell| &cell.cluster_terms) {
-                *together.entry(clusters).or_default() += term;
-                ratio.apart += term * term;
-            }
-        }
-        ratio.together = together.values().map(|term| term * term).sum();
-        Ok(ratio.value())
+            Tally::cell(rows, weight, loss, term.ok_or(bound))
+        };
+        Ok(Tallies {
+            of_cell: Box::new(of_cell),
+            dependence,
+        })
     }
 
     fn default_tolerance(&self) -> f64 {
@@ -345,17 +250,16 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
     }
 }
 
-/// The pairs that start at a place in the ring. Over all places, no pair comes twice.
-fn partners(ring: &[u32], lags: usize, from: usize) -> impl Iterator<Item = [u32; 2]> {
-    let reach = if 2 * lags + 1 < ring.len() {
-        lags
-    } else {
-        ring.len() - 1 - from
+/// The dependence between cells, from what each pair of clusters adds in each.
+fn dependence(cells: &[Vec<(u64, [f64; 1])>]) -> f64 {
+    let own = |cell: std::ops::Range<usize>| cells[cell].concat();
+    let ratio = Ratio {
+        together: squares(&sum::chunked(cells.len(), 1, own, merge_pairs)),
+        apart: cells.iter().map(|terms| squares(terms)).sum(),
     };
-    (1..=reach).map(move |lag| [ring[from], ring[(from + lag) % ring.len()]])
+    ratio.value()
 }
 
-/// The share of all pairs that [`partners`] gives.
-fn coverage(rows: usize, lags: usize) -> f64 {
-    (2.0 * lags as f64 / rows.saturating_sub(1) as f64).min(1.0)
+fn squares(terms: &[(u64, [f64; 1])]) -> f64 {
+    terms.iter().map(|(_, [term])| term * term).sum()
 }

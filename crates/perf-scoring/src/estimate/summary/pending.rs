@@ -1,180 +1,335 @@
 //! Sums of plain binary rows that have not been added to their leaves yet.
 //!
-//! Most logs are such rows: no weights, counts or clusters. A leaf is too large to visit for each
-//! of them once there are many actions, so they are first summed in a table with a third of the
-//! bytes and no index.
+//! Most logs are such rows: no weights, counts or clusters. With many actions the leaves do not fit
+//! in the cache, so these rows are first summed in a table of 32 bytes a bin.
 
+use perf_math::{Kernel, Real, dispatch};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::estimate::leaf::{Key, Leaf, Row};
-use crate::estimate::residuals::{Residuals, Vector};
-use crate::estimate::{Kind, grid};
-
-/// Groups from here up do not fit in a packed key.
-pub(super) const GROUPS: u32 = 1 << 24;
+use crate::estimate::residuals::Residuals;
+use crate::estimate::vector::Vector;
+use crate::estimate::{GRAIN, Kind, grid};
 
 /// The most rows in one call of [`Pending::add`].
-pub(super) const BATCH: usize = 256;
+pub(super) const BATCH: usize = 512;
 
-const FEWEST_SLOTS: usize = 1 << 12;
-const MOST_SLOTS: usize = 1 << 20;
+/// A key has so many bits for the action and the group, and 8 for the bin.
+const STRATUM_BITS: u32 = 24;
 
-/// An open-addressed table, at most half full.
+/// No forecast falls in bin 255.
+const EMPTY: u32 = u32::MAX;
+
+/// A table of up to so many lines stays in the cache, and is kept sparse.
+const CACHED_LINES: usize = 1 << 13;
+
+const MOST_SPILLED: usize = 1 << 16;
+
+/// An open-addressed table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Vec<Slot>", into = "Vec<Slot>")]
+#[serde(try_from = "Stored", into = "Stored")]
 pub(super) struct Pending {
-    slots: Vec<Slot>,
+    lines: Vec<Line>,
     filled: usize,
+    /// What slots held when their counts were about to overflow.
+    spilled: Vec<Slot>,
+    /// The bits of a key that the actions so far need, and those of the groups below them.
+    widths: Widths,
+    /// A bit for each combination of action and group that has a slot, and how many are set.
+    is_seen: Vec<u64>,
+    strata: usize,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Stored(Widths, Vec<Slot>);
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Widths {
+    action: u8,
+    group: u8,
+}
+
+/// One cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Line([Slot; 2]);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Slot {
-    /// The action, the group and one more than the bin, so that 0 means empty.
-    key: u64,
-    rows: f64,
-    /// Σ r, Σ f, Σ r² and Σ f(1 − f).
-    sums: [f64; 4],
+    key: u32,
+    /// The rows and their Σ |r|, for each outcome.
+    rows: [u16; 2],
+    misses: [f64; 2],
+    /// Σ r².
+    loss: f64,
 }
 
 impl Pending {
-    /// Whether the table must be emptied before the next batch.
+    /// The combinations of action and group.
+    pub fn strata(&self) -> usize {
+        self.strata
+    }
+
+    /// The bins beyond one for each of those.
+    pub fn spare_bins(&self) -> usize {
+        self.filled - self.strata
+    }
+
+    /// Whether it should be emptied, so that memory does not grow with the rows.
     pub fn is_full(&self) -> bool {
-        2 * (self.filled + BATCH) > MOST_SLOTS
+        self.spilled.len() > MOST_SPILLED
     }
 
-    /// Adds valid rows, on the grid's `level`.
-    pub fn add(
-        &mut self,
-        actions: &[u32],
-        groups: &[u32],
-        forecasts: &[f64],
-        outcomes: &[f64],
-        level: u32,
-    ) {
-        self.reserve(actions.len());
-        let mut keys = [0; BATCH];
-        for (key, ((&action, &group), &forecast)) in keys
-            .iter_mut()
-            .zip(actions.iter().zip(groups).zip(forecasts))
-        {
-            let edge = grid::edge(Kind::Binary, &[forecast], level) as u64;
-            *key = u64::from(action) << 32 | u64::from(group) << 8 | (edge + 1);
-        }
-        let keys = &keys[..actions.len()];
-        if self.slots.len() > FEWEST_SLOTS {
-            // Reading each slot first, with nothing waiting on it, lets the cache misses overlap.
-            let touch = |all, &key| {
-                let home = self.home(key);
-                all ^ self.slots[home].key ^ self.slots[(home + 1) & (self.slots.len() - 1)].key
-            };
-            std::hint::black_box(keys.iter().fold(0, touch));
-        }
-        for (&key, (&forecast, &outcome)) in keys.iter().zip(forecasts.iter().zip(outcomes)) {
-            let residual = outcome - forecast;
-            let sums = [
-                residual,
-                forecast,
-                residual * residual,
-                forecast * (1.0 - forecast),
-            ];
-            self.absorb(&Slot {
-                key,
-                rows: 1.0,
-                sums,
-            });
-        }
+    /// Adds rows on the grid's `level`, or else none: if one is not valid, or its ids are too large.
+    pub fn add(&mut self, rows: Batch<'_>, level: u32) -> bool {
+        dispatch(Add(self, rows, level))
     }
 
-    /// A leaf for each slot.
-    pub fn into_leaves(self) -> impl Iterator<Item = Leaf> {
-        Vec::from(self).into_iter().map(|Slot { key, rows, sums }| {
-            let row = Row {
-                group: key as u32 >> 8,
-                ..Row::action((key >> 32) as u32)
-            };
-            let [residual, forecast, loss, implied_variance] = sums;
-            let one = |sum| Vector::from_buf([sum]);
-            Leaf {
-                key: Key::new(&row, i64::from(key as u8) - 1),
-                rows,
-                residuals: Residuals {
-                    weight: rows,
-                    weight_squares: rows,
-                    sum: one(residual),
-                    squares: loss,
-                },
-                forecast: one(forecast),
-                twice_weighted: one(residual),
-                loss,
-                implied_variance,
-                missing: 0.0,
-                missing_reach: 0.0,
-            }
-        })
+    /// Moves to a coarser level of the grid.
+    pub fn coarsen(&mut self, level: u32) {
+        self.rebuild(self.lines.len(), |key| key & (!0xff | bin_mask(level)));
+    }
+
+    /// A leaf for each slot, in order.
+    pub fn into_leaves(self) -> Vec<Leaf> {
+        let Stored(widths, mut slots) = self.into();
+        slots.par_sort_unstable_by_key(|slot| slot.key);
+        let slots = slots.par_iter().with_min_len(GRAIN);
+        slots.map(|slot| slot.leaf(widths)).collect()
     }
 
     #[inline(always)]
-    fn home(&self, key: u64) -> usize {
-        // Each half gets a multiplier of its own, so that actions and bins both spread evenly.
-        let mixed = (key >> 32)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .wrapping_add((key & 0xffff_ffff).wrapping_mul(0x6a09_e667_f3bc_c909));
-        (mixed >> (self.slots.len().leading_zeros() + 1)) as usize
+    fn home(&self, key: u32) -> usize {
+        // Each part gets a multiplier of its own, so that strata and bins both spread evenly.
+        let mixed = (key >> 8)
+            .wrapping_mul(0x9e37_79b9)
+            .wrapping_add((key & 0xff).wrapping_mul(0x6a09_e667));
+        (mixed >> (32 - self.lines.len().trailing_zeros())) as usize
     }
 
-    #[inline(always)]
-    fn absorb(&mut self, other: &Slot) {
-        let mut position = self.home(other.key);
-        while self.slots[position].key != other.key {
-            if self.slots[position].key == 0 {
-                self.slots[position].key = other.key;
-                self.filled += 1;
-            } else {
-                position = (position + 1) & (self.slots.len() - 1);
-            }
+    /// The key's slot, which is made if need be.
+    #[inline(never)]
+    fn slot(&mut self, key: u32) -> &mut Slot {
+        let mut position = 2 * self.home(key);
+        while ![key, EMPTY].contains(&self.lines[position / 2].0[position % 2].key) {
+            position = (position + 1) & (2 * self.lines.len() - 1);
         }
-        let slot = &mut self.slots[position];
-        slot.rows += other.rows;
-        slot.sums = std::array::from_fn(|sum| slot.sums[sum] + other.sums[sum]);
+        let slot = &mut self.lines[position / 2].0[position % 2];
+        if slot.key == EMPTY {
+            slot.key = key;
+            self.filled += 1;
+            let (word, bit) = (key as usize >> 14, 1 << (key >> 8 & 63));
+            self.is_seen.resize(self.is_seen.len().max(word + 1), 0);
+            self.strata += usize::from(self.is_seen[word] & bit == 0);
+            self.is_seen[word] |= bit;
+        }
+        slot
     }
 
+    fn absorb(&mut self, other: Slot) {
+        let slot = self.slot(other.key);
+        let rows = [0, 1].map(|y| slot.rows[y].saturating_add(other.rows[y]));
+        if rows.contains(&u16::MAX) {
+            return self.spilled.push(other);
+        }
+        slot.rows = rows;
+        slot.misses = [0, 1].map(|y| slot.misses[y] + other.misses[y]);
+        slot.loss += other.loss;
+    }
+
+    /// Makes room for so many more slots.
     fn reserve(&mut self, more: usize) {
         let needed = self.filled + more;
-        // A small table is kept sparse, since a collision costs more than its memory.
-        let wanted = (8 * needed)
-            .min(MOST_SLOTS)
-            .max(2 * needed)
-            .max(FEWEST_SLOTS);
-        if wanted > self.slots.len() {
-            let slots = vec![Slot::default(); wanted.next_power_of_two()];
-            let earlier = std::mem::replace(self, Self { slots, filled: 0 });
-            earlier
-                .slots
-                .iter()
-                .filter(|slot| slot.key != 0)
-                .for_each(|slot| self.absorb(slot));
+        let lines = (2 * needed).min(CACHED_LINES).max(needed * 7 / 10).max(2);
+        if lines > self.lines.len() {
+            self.rebuild(lines.next_power_of_two(), |key| key);
+        }
+    }
+
+    #[cold]
+    fn rebuild(&mut self, lines: usize, new_key: impl Fn(u32) -> u32) {
+        let empty = Self {
+            lines: vec![Line([Slot::empty(EMPTY); 2]); lines],
+            widths: self.widths,
+            ..Self::default()
+        };
+        for slot in std::mem::replace(self, empty).into_slots() {
+            let key = new_key(slot.key);
+            self.absorb(Slot { key, ..slot });
+        }
+    }
+
+    /// Makes keys fit ids of these widths, if they can.
+    fn widen(&mut self, actions: u32, groups: u32) -> bool {
+        let width = |ids: u32| (u32::BITS - ids.leading_zeros()) as u8;
+        let before = self.widths;
+        let after = Widths {
+            action: before.action.max(width(actions)),
+            group: before.group.max(width(groups)),
+        };
+        if u32::from(after.action + after.group) > STRATUM_BITS {
+            return false;
+        }
+        self.widths = after;
+        if after.group > before.group {
+            self.rebuild(self.lines.len(), |key| {
+                let (action, group, bin) = before.unpack(key);
+                after.pack(action, group, bin)
+            });
+        }
+        true
+    }
+
+    fn into_slots(self) -> impl Iterator<Item = Slot> {
+        let slots = self.lines.into_iter().flat_map(|line| line.0);
+        (slots.filter(|slot| slot.key != EMPTY)).chain(self.spilled)
+    }
+}
+
+/// Up to [`BATCH`] rows, as columns of one length.
+#[derive(Clone, Copy)]
+pub(super) struct Batch<'a> {
+    pub actions: &'a [u32],
+    pub groups: &'a [u32],
+    pub forecasts: &'a [f64],
+    pub outcomes: &'a [f64],
+}
+
+struct Add<'a>(&'a mut Pending, Batch<'a>, u32);
+
+impl Kernel for Add<'_> {
+    type Output = bool;
+
+    /// Each loop but the last has no early exit, so that it vectorises.
+    #[inline(always)]
+    fn run<R: Real>(self, _: R) -> bool {
+        let Self(table, batch, level) = self;
+        let values = || batch.forecasts.iter().zip(batch.outcomes);
+        let mut is_valid = true;
+        for (&f, &y) in values() {
+            is_valid &= (0.0 <= f) & (f <= 1.0) & (y * (1.0 - y) == 0.0);
+        }
+        let (mut actions, mut groups) = (0, 0);
+        for (action, group) in batch.actions.iter().zip(batch.groups) {
+            (actions, groups) = (actions | action, groups | group);
+        }
+        if !is_valid || !table.widen(actions, groups) {
+            return false;
+        }
+        let rows = batch.outcomes.len();
+        table.reserve(rows);
+
+        let (mut keys, mut homes, mask) = ([0; BATCH], [0; BATCH], bin_mask(level));
+        for row in 0..rows.min(BATCH) {
+            let bin = grid::edge(Kind::Binary, &[batch.forecasts[row]], 0) as u32 & mask;
+            keys[row] = (table.widths).pack(batch.actions[row], batch.groups[row], bin);
+            homes[row] = table.home(keys[row]) as u32;
+        }
+        if table.lines.len() > CACHED_LINES {
+            // Reading each line first, with nothing waiting on it, lets the cache misses overlap.
+            let touch = |all, &home: &u32| all ^ table.lines[home as usize].0[0].key;
+            std::hint::black_box(homes[..rows].iter().fold(0, touch));
+        }
+        for ((&key, &home), (&f, &y)) in keys.iter().zip(&homes).zip(values()) {
+            let Line(line) = &mut table.lines[home as usize];
+            let mut slot = &mut line[usize::from(line[1].key == key)];
+            if slot.key != key {
+                slot = table.slot(key);
+            }
+            let (outcome, miss) = (usize::from(y != 0.0), (y - f).abs());
+            slot.rows[outcome] += 1;
+            slot.misses[outcome] += miss;
+            slot.loss += miss * miss;
+            if slot.rows[outcome] == u16::MAX {
+                let full = std::mem::replace(slot, Slot::empty(key));
+                table.spilled.push(full);
+            }
+        }
+        true
+    }
+}
+
+/// The bits of a bin that a level of the grid keeps.
+fn bin_mask(level: u32) -> u32 {
+    grid::coarsen(Kind::Binary, 0xff, level) as u32
+}
+
+impl Widths {
+    #[inline(always)]
+    fn pack(self, action: u32, group: u32, bin: u32) -> u32 {
+        (action << self.group | group) << 8 | bin
+    }
+
+    fn unpack(self, key: u32) -> (u32, u32, u32) {
+        let action = key >> 8 >> self.group;
+        (action, (key >> 8) - (action << self.group), key & 0xff)
+    }
+}
+
+impl Slot {
+    fn empty(key: u32) -> Self {
+        Self {
+            key,
+            rows: [0; 2],
+            misses: [0.0; 2],
+            loss: 0.0,
+        }
+    }
+
+    fn leaf(&self, widths: Widths) -> Leaf {
+        let (action, group, bin) = widths.unpack(self.key);
+        let row = Row {
+            group,
+            ..Row::action(action)
+        };
+        let ([others, events], [over, under]) = (self.rows.map(f64::from), self.misses);
+        let (rows, residual) = (others + events, under - over);
+        Leaf {
+            key: Key::new(&row, bin.into()),
+            rows,
+            residuals: Residuals {
+                weight: rows,
+                weight_squares: rows,
+                sum: Vector::One(residual),
+                squares: self.loss,
+            },
+            forecast: Vector::One(over + (events - under)),
+            twice_weighted: Vector::One(residual),
+            loss: self.loss,
+            // f (1 − f) = |r| (1 − |r|), whatever the outcome.
+            implied_variance: (over + under - self.loss).max(0.0),
+            missing: 0.0,
+            missing_reach: 0.0,
         }
     }
 }
 
-impl From<Pending> for Vec<Slot> {
-    fn from(Pending { mut slots, .. }: Pending) -> Self {
-        slots.retain(|slot| slot.key != 0);
-        slots.shrink_to_fit();
-        slots.sort_unstable_by_key(|slot| slot.key);
-        slots
+impl From<Pending> for Stored {
+    fn from(pending: Pending) -> Self {
+        let mut slots = Vec::with_capacity(pending.filled + pending.spilled.len());
+        let widths = pending.widths;
+        slots.extend(pending.into_slots());
+        Self(widths, slots)
     }
 }
 
-impl From<Vec<Slot>> for Pending {
-    fn from(slots: Vec<Slot>) -> Self {
-        let mut pending = Self::default();
+impl TryFrom<Stored> for Pending {
+    type Error = &'static str;
+
+    fn try_from(Stored(widths, slots): Stored) -> Result<Self, Self::Error> {
+        let is_sound = u32::from(widths.action) + u32::from(widths.group) <= STRATUM_BITS
+            && slots.iter().all(|slot| slot.key != EMPTY);
+        if !is_sound {
+            return Err("a key is out of range");
+        }
+        let mut pending = Self {
+            widths,
+            ..Self::default()
+        };
         pending.reserve(slots.len());
-        slots
-            .iter()
-            .filter(|slot| slot.key != 0)
-            .for_each(|slot| pending.absorb(slot));
-        pending
+        slots.into_iter().for_each(|slot| pending.absorb(slot));
+        Ok(pending)
     }
 }
 
@@ -236,6 +391,23 @@ mod tests {
                 assert!((one / other - 1.0).abs() < 1e-9, "{one} and {other}");
             }
         }
+    }
+
+    #[test]
+    fn a_bin_may_hold_more_rows_than_a_slot_counts() {
+        // A group that comes late makes every key change.
+        let rows = 400_000;
+        let outcomes: Vec<f64> = (0..rows).map(|row| f64::from(row % 2 == 0)).collect();
+        let groups: Vec<u32> = (0..rows).map(|row| 5 * u32::from(row >= 300_000)).collect();
+        let mut summary = Summary::new(Kind::Binary).unwrap();
+        summary
+            .observe_all(&vec![1; rows], &groups, &vec![0.25; rows], &outcomes)
+            .unwrap();
+        let found = summary.assess(&Settings::default()).unwrap();
+        let cell = |n: f64| n * (0.0625 - 0.25 / (n - 1.0));
+        assert_eq!((found.rows, found.loss), (4e5, (0.5625 + 0.0625) / 2.0));
+        assert_eq!((found.actions[0].id, found.group_count), (1, 2));
+        assert!((found.divergence.estimate - (cell(3e5) + cell(1e5)) / 4e5).abs() < 1e-15);
     }
 
     #[test]
