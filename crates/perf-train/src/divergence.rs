@@ -71,7 +71,7 @@ fn rows<T: Field>(
 
 fn settings() -> Settings {
     Settings {
-        parts: 0,
+        list: 0,
         ..Settings::default()
     }
 }

@@ -364,7 +364,7 @@ impl Rivals {
                 }
             }
             let settings = Settings {
-                parts: 0,
+                list: 0,
                 ..Settings::default()
             };
             divergences.push(summary.assess(&settings)?.unbinned);

@@ -127,10 +127,10 @@ fn all_finite<R: Real>(mut finite: R::Mask, values: &[R]) -> R::Mask {
     finite
 }
 
-/// Hints that the number at `index` will soon be read. The index may lie past the end.
+/// Hints that the value at `index` will soon be read. The index may lie past the end.
 #[inline(always)]
 #[allow(unsafe_code, unused_unsafe, unused_variables)]
-pub fn prefetch(values: &[f64], index: usize) {
+pub fn prefetch<T>(values: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults at any address.
     unsafe {

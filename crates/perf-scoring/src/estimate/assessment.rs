@@ -20,7 +20,7 @@ pub struct Settings {
     /// | real or vector | 0.1 √(entropy of the pooled outcomes): for a mean, a tenth of their deviation |
     pub tolerance: Option<f64>,
     /// The most actions, and the most groups, to report one by one. All of them are examined.
-    pub parts: usize,
+    pub list: usize,
 }
 
 impl Settings {
@@ -43,7 +43,7 @@ impl Default for Settings {
         Self {
             bins: None,
             tolerance: None,
-            parts: 1000,
+            list: 1000,
         }
     }
 }
@@ -53,7 +53,7 @@ impl Default for Settings {
 #[non_exhaustive]
 pub struct Assessment {
     /// The rows with an outcome.
-    pub rows: f64,
+    pub rows: u64,
     /// (Σw)² / Σw² over rows, or over clusters where there are any.
     pub effective_units: f64,
     /// The mean loss. Less the divergence, it is the difficulty of the outcomes.
@@ -135,7 +135,7 @@ pub struct Part {
     #[serde(skip)]
     pub id: u32,
     /// Its rows with an outcome.
-    pub rows: f64,
+    pub rows: u64,
     /// Their mean loss.
     pub loss: f64,
     /// The divergence over its finest cells. The interval is not corrected for multiplicity.
@@ -154,7 +154,7 @@ pub struct Part {
 #[non_exhaustive]
 pub struct Level {
     /// The rows.
-    pub rows: f64,
+    pub rows: u64,
     /// Their mean forecast.
     pub forecast: f64,
     /// Their mean outcome.

@@ -15,8 +15,7 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
         .unwrap_or_else(|| rule.default_tolerance());
     let by_action = |key: &Key| (key.action, 0);
     let by_group = |key: &Key| (key.action, key.group);
-    let rung = |by, partition: &Partition| -> Result<Rung> {
-        let cells = partition.cells();
+    let rung = |by, cells: Vec<&[u32]>, partition: Option<&Partition>| -> Result<Rung> {
         Ok(Rung {
             by,
             cells: cells.len(),
@@ -24,35 +23,34 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
         })
     };
 
-    let (actions, bins) = both(
+    let (bins, groups) = both(
         log,
-        || log.partition(by_action, Some(1)),
         || log.partition(by_action, settings.bins),
+        || (log.is_grouped).then(|| log.partition(by_group, settings.bins)),
     );
-    let binned = bins.spreads.len() > actions.spreads.len();
+    let binned = bins.is_binned();
     let coarser = || -> Result<_> {
         let mut ladder = Vec::new();
         if binned || log.is_grouped {
-            ladder.push(rung(RungKind::Action, &actions)?);
+            ladder.push(rung(RungKind::Action, bins.strata(), None)?);
         }
         if binned && log.is_grouped {
-            ladder.push(rung(RungKind::ActionBin, &bins)?);
+            ladder.push(rung(RungKind::ActionBin, bins.cells(), Some(&bins))?);
         }
-        let unbinned = (log.is_grouped)
-            .then(|| rung(RungKind::ActionBinGroup, &log.partition(by_group, Some(1))))
+        let unbinned = (groups.as_ref())
+            .map(|groups| rung(RungKind::ActionBinGroup, groups.strata(), None))
             .transpose()?;
         Ok((ladder, unbinned, parts::overall(log)))
     };
     let finest = || -> Result<_> {
-        let groups = (log.is_grouped).then(|| log.partition(by_group, settings.bins));
         let partition = groups.as_ref().unwrap_or(&bins);
         let cells = partition.cells();
-        let finest = Measured::new(log, rule, partition, &cells, tolerance)?;
-        let mut actions = parts::ranked(log, &finest, settings.parts, |key| key.action);
+        let finest = Measured::new(log, rule, Some(partition), &cells, tolerance)?;
+        let mut actions = parts::ranked(log, &finest, settings.list, |key| key.action);
         let groups = match log.is_grouped {
             true => {
                 parts::add_bins(log, &bins.cells(), &mut actions.1);
-                parts::ranked(log, &finest, settings.parts, |key| key.group)
+                parts::ranked(log, &finest, settings.list, |key| key.group)
             }
             false => {
                 parts::add_bins(log, &cells, &mut actions.1);
@@ -90,7 +88,7 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
     };
     let (verdict, doubts) = grounds.verdict();
     Ok(Assessment {
-        rows: whole.rows,
+        rows: whole.rows as u64,
         effective_units: log.clusters.unwrap_or_else(|| log.effective_rows()),
         loss: whole.mean(whole.loss),
         divergence,

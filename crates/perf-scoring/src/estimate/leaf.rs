@@ -124,7 +124,7 @@ impl Leaf {
     }
 
     /// The union of the leaves at `members`, of which there is at least one.
-    #[inline]
+    #[inline(always)]
     pub fn union(leaves: &[Self], members: &[u32]) -> Self {
         let mut union = leaves[members[0] as usize].clone();
         members[1..]

@@ -82,7 +82,7 @@ pub(super) fn levels(log: &Log<'_>, cells: &[&[u32]]) -> Vec<Vec<Level>> {
             let [lower, observed, upper] =
                 [-margin, 0.0, margin].map(|step| (observed + step).clamp(floor, ceiling));
             Level {
-                rows: cell.rows.rows,
+                rows: cell.rows.rows as u64,
                 forecast,
                 observed,
                 lower,
@@ -159,7 +159,7 @@ impl<'a> Cells<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: usize) -> Cell {
         let rows = Leaf::union(self.log.leaves, self.members[index]);
         let (units, scatter) = match self.clusters.get(index) {

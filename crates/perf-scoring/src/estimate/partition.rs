@@ -19,13 +19,13 @@ const QUANTILES: f64 = 16.0;
 /// Keeps round forecasts off the edges of those bins, where a change of units would move them.
 const BIN_OFFSET: f64 = 0.381_966;
 
-/// The leaves in an order in which each cell is a run.
+/// The leaves in an order in which each cell is a run, and each stratum too.
 pub(super) struct Partition {
     order: Vec<u32>,
-    /// Each cell's number of leaves.
-    lengths: Vec<usize>,
-    /// Each cell's weight × the error that its unlike forecasts could hide.
-    pub spreads: Vec<f64>,
+    /// Each cell's number of leaves, and its weight × the error that its unlike forecasts could hide.
+    cells: Vec<(usize, f64)>,
+    /// Each stratum's number of leaves.
+    strata: Vec<usize>,
 }
 
 /// Where a leaf sorts.
@@ -39,10 +39,30 @@ struct Place {
 }
 
 impl Partition {
+    /// The leaves of each cell.
     pub fn cells(&self) -> Vec<&[u32]> {
+        self.runs(self.cells.iter().map(|&(len, _)| len))
+    }
+
+    /// The leaves of each stratum.
+    pub fn strata(&self) -> Vec<&[u32]> {
+        self.runs(self.strata.iter().copied())
+    }
+
+    /// Whether some stratum has more than one cell.
+    pub fn is_binned(&self) -> bool {
+        self.cells.len() > self.strata.len()
+    }
+
+    pub fn spread(&self, cell: usize) -> f64 {
+        self.cells[cell].1
+    }
+
+    fn runs(&self, lengths: impl Iterator<Item = usize>) -> Vec<&[u32]> {
         let mut rest = self.order.as_slice();
-        let cell = |&len: &usize| rest.split_off(..len).unwrap_or_default();
-        self.lengths.iter().map(cell).collect()
+        lengths
+            .map(|len| rest.split_off(..len).unwrap_or_default())
+            .collect()
     }
 }
 
@@ -52,15 +72,7 @@ impl Log<'_> {
         let places = self.places(stratum, cap != Some(1));
         let order: Vec<u32> = places.iter().map(|place| place.leaf).collect();
         let same_stratum = |a: &Place, b: &Place| a.stratum == b.stratum;
-        if cap == Some(1) {
-            let lengths: Vec<usize> = places.chunk_by(same_stratum).map(<[_]>::len).collect();
-            let spreads = vec![0.0; lengths.len()];
-            return Partition {
-                order,
-                lengths,
-                spreads,
-            };
-        }
+        let strata = places.chunk_by(same_stratum).map(<[_]>::len).collect();
         // A chunk takes the strata that start in it.
         let next_stratum = |from: usize| match from.checked_sub(1) {
             Some(last) => from + places[from..].partition_point(|p| same_stratum(p, &places[last])),
@@ -74,11 +86,10 @@ impl Log<'_> {
             earlier.extend(later);
             earlier
         });
-        let (lengths, spreads) = chunks.into_iter().flatten().unzip();
         Partition {
+            cells: chunks.concat(),
             order,
-            lengths,
-            spreads,
+            strata,
         }
     }
 

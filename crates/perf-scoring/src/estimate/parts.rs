@@ -54,7 +54,7 @@ pub(super) fn ranked(
         let tally = tally(part);
         Part {
             id: parts[part][0].0,
-            rows: tally.rows,
+            rows: tally.rows as u64,
             loss: tally.mean(tally.loss),
             divergence: rung.uncertainty.estimate(&tally),
             adjusted_p_value: p_value,

@@ -44,16 +44,16 @@ pub(super) struct Measured<'a> {
     pub whole: Tally,
     pub uncertainty: Uncertainty,
     of_cell: Box<dyn Fn(usize) -> Tally + Sync + Send + 'a>,
-    spreads: &'a [f64],
+    /// Where the cells are from, unless they are whole strata, which hide nothing by design.
+    partition: Option<&'a Partition>,
     divergence_per_spread: f64,
 }
 
 impl<'a> Measured<'a> {
-    /// `cells` are those of `partition`.
     pub fn new(
         log: &Log<'_>,
         rule: &'a dyn Measure,
-        partition: &'a Partition,
+        partition: Option<&'a Partition>,
         cells: &'a [&'a [u32]],
         tolerance: f64,
     ) -> Result<Self> {
@@ -73,7 +73,7 @@ impl<'a> Measured<'a> {
                 allowance: (0.5 * tolerance).powi(2),
             },
             of_cell,
-            spreads: &partition.spreads,
+            partition,
             divergence_per_spread: rule.divergence_per_spread(),
         };
         let join = |mut earlier: Tally, later| {
@@ -89,7 +89,10 @@ impl<'a> Measured<'a> {
         let mut sum = Tally::default();
         for cell in cells {
             sum.add(&(self.of_cell)(cell));
-            sum.spread += self.spreads[cell] * self.divergence_per_spread;
+            let spread = self
+                .partition
+                .map_or(0.0, |partition| partition.spread(cell));
+            sum.spread += spread * self.divergence_per_spread;
         }
         sum
     }

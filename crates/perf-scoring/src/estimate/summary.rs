@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::leaf::{Key, Leaf};
 use super::log::Log;
-use super::{Assessment, Kind, Row, Settings, grid, ladder, noise};
+use super::{Assessment, GRAIN, Kind, Row, Settings, grid, ladder, noise};
 use crate::decision::Relabel;
 use crate::{Error, Result};
 use pending::{Batch, Pending};
@@ -238,7 +238,9 @@ impl Summary {
         self.settle()?;
         let leaves = &self.leaves;
         self.capacity = leaves.len() + (leaves.len() / 2).max(self.spare_bins());
-        self.index = HashTable::with_capacity(leaves.len());
+        // A log that has filled the table once will again, and growing it visits every leaf.
+        let is_large = leaves.len() > GRAIN;
+        self.index = HashTable::with_capacity(if is_large { self.capacity } else { 0 });
         for (position, leaf) in leaves.iter().enumerate() {
             let rehash = |&leaf: &u32| hash(&leaves[leaf as usize].key);
             self.index

@@ -134,19 +134,35 @@ pub(super) fn widening(freedom: Option<f64>) -> f64 {
 
 /// The noncentrality at which P(χ² ≤ x) falls to `below`, or 0 if it starts lower.
 fn noncentrality(x: f64, freedom: f64, below: f64) -> f64 {
-    if x <= 0.0 || noncentral_cdf(x, freedom, 0.0) <= below {
+    let excess = |noncentrality| noncentral_cdf(x, freedom, noncentrality) - below;
+    let at_zero = if x > 0.0 { excess(0.0) } else { 0.0 };
+    if at_zero <= 0.0 {
         return 0.0;
     }
-    let (mut low, mut high) = (0.0, (x - freedom).max(0.0) + 10.0 * x.sqrt() + 20.0);
-    for _ in 0..44 {
-        let middle = 0.5 * (low + high);
-        *(if noncentral_cdf(x, freedom, middle) > below {
-            &mut low
+    let far = (x - freedom).max(0.0) + 10.0 * x.sqrt() + 20.0;
+    let (mut ends, mut last_moved) = ([(0.0, at_zero), (far, -below)], None);
+    for _ in 0..200 {
+        let [(low, above), (high, under)] = ends;
+        // Halving finds where the curve is steep. Then false position takes over, with the
+        // Illinois rule against an end that never moves.
+        let is_steep = above - under < 0.1;
+        let share = if is_steep {
+            above / (above - under)
         } else {
-            &mut high
-        }) = middle;
+            0.5
+        };
+        let middle = low + share * (high - low);
+        let value = excess(middle);
+        if value.abs() < 1e-14 || high - low < 1e-13 * far {
+            return middle;
+        }
+        let moved = usize::from(value < 0.0);
+        ends[moved] = (middle, value);
+        if last_moved.replace(moved) == Some(moved) && is_steep {
+            ends[1 - moved].1 *= 0.5;
+        }
     }
-    0.5 * (low + high)
+    0.5 * (ends[0].0 + ends[1].0)
 }
 
 fn noncentral_cdf(x: f64, freedom: f64, noncentrality: f64) -> f64 {
@@ -195,6 +211,23 @@ mod tests {
                 (noncentral_cdf(x, 1.0, shift * shift) - exact).abs() < tolerance,
                 "at {x}"
             );
+        }
+    }
+
+    #[test]
+    fn the_noncentrality_inverts_the_distribution_function() {
+        for freedom in [1.0, 3.5, 150.0, 1e5] {
+            for shift in [0.5, 9.0, 400.0, 1e9] {
+                for deviations in [-0.6, 0.0, 2.0] {
+                    let x: f64 =
+                        freedom + shift + deviations * f64::sqrt(2.0 * freedom + 4.0 * shift);
+                    let found = noncentrality(x, freedom, noncentral_cdf(x, freedom, shift));
+                    assert!(
+                        (found / shift - 1.0).abs() < 1e-7,
+                        "{found} for {shift} at {x}"
+                    );
+                }
+            }
         }
     }
 

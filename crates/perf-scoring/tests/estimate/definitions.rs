@@ -141,7 +141,7 @@ fn the_p_value_is_close_to_that_of_redrawing_the_outcomes() {
         let log: Vec<Entry> = (0..).zip(&forecasts).map(entry).collect();
         summarise(Kind::Binary, &log)
             .assess(&Settings {
-                parts: 0,
+                list: 0,
                 ..UNBINNED
             })
             .unwrap()

@@ -173,7 +173,7 @@ fn sampled_pairs_are_not_fooled_by_a_log_sorted_by_outcome() {
     assert_eq!(
         summary
             .assess(&Settings {
-                parts: 0,
+                list: 0,
                 ..UNBINNED
             })
             .unwrap()

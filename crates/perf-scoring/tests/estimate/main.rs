@@ -10,7 +10,7 @@ use perf_scoring::estimate::{Assessment, Kind, Row, Settings, Summary};
 const UNBINNED: Settings = Settings {
     bins: Some(1),
     tolerance: None,
-    parts: 1000,
+    list: 1000,
 };
 
 /// A row, its forecast and its outcome.

@@ -41,7 +41,7 @@ type Simulation = dyn Fn(&mut SeededRng) -> Result<Assessment> + Sync;
 const SETTINGS: Settings = Settings {
     bins: None,
     tolerance: None,
-    parts: 1,
+    list: 1,
 };
 
 pub fn sections(quick: bool) -> Result<Vec<Section>> {

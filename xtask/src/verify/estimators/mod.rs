@@ -199,7 +199,7 @@ fn energy_is_unbiased() -> Result<u64> {
                 )?;
             }
             let settings = Settings {
-                parts: 0,
+                list: 0,
                 ..Settings::default()
             };
             found += probability.approximate() * summary.assess(&settings)?.divergence.estimate;

@@ -3,6 +3,7 @@
 //! Most logs are such rows: no weights, counts or clusters. With many actions the leaves do not fit
 //! in the cache, so these rows are first summed in a table of 32 bytes a bin.
 
+use perf_math::simd::prefetch;
 use perf_math::{Kernel, Real, dispatch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,10 @@ const EMPTY: u32 = u32::MAX;
 /// A table of up to so many lines stays in the cache, and is kept sparse.
 const CACHED_LINES: usize = 1 << 13;
 
-const MOST_SPILLED: usize = 1 << 16;
+/// A line is fetched so many rows before it is used.
+const AHEAD: usize = 48;
+
+const MAX_SPILLED: usize = 1 << 16;
 
 /// An open-addressed table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -78,7 +82,7 @@ impl Pending {
 
     /// Whether it should be emptied, so that memory does not grow with the rows.
     pub fn is_full(&self) -> bool {
-        self.spilled.len() > MOST_SPILLED
+        self.spilled.len() > MAX_SPILLED
     }
 
     /// Adds rows on the grid's `level`, or else none: if one is not valid, or its ids are too large.
@@ -108,9 +112,9 @@ impl Pending {
         (mixed >> (32 - self.lines.len().trailing_zeros())) as usize
     }
 
-    /// The key's slot, which is made if need be.
-    #[inline(never)]
-    fn slot(&mut self, key: u32) -> &mut Slot {
+    /// Where the key's slot is, which is made if need be.
+    #[inline]
+    fn position(&mut self, key: u32) -> usize {
         let mut position = 2 * self.home(key);
         while ![key, EMPTY].contains(&self.lines[position / 2].0[position % 2].key) {
             position = (position + 1) & (2 * self.lines.len() - 1);
@@ -120,15 +124,18 @@ impl Pending {
             slot.key = key;
             self.filled += 1;
             let (word, bit) = (key as usize >> 14, 1 << (key >> 8 & 63));
-            self.is_seen.resize(self.is_seen.len().max(word + 1), 0);
+            if word >= self.is_seen.len() {
+                self.is_seen.resize(word + 1, 0);
+            }
             self.strata += usize::from(self.is_seen[word] & bit == 0);
             self.is_seen[word] |= bit;
         }
-        slot
+        position
     }
 
     fn absorb(&mut self, other: Slot) {
-        let slot = self.slot(other.key);
+        let position = self.position(other.key);
+        let slot = &mut self.lines[position / 2].0[position % 2];
         let rows = [0, 1].map(|y| slot.rows[y].saturating_add(other.rows[y]));
         if rows.contains(&u16::MAX) {
             return self.spilled.push(other);
@@ -154,10 +161,12 @@ impl Pending {
             widths: self.widths,
             ..Self::default()
         };
-        for slot in std::mem::replace(self, empty).into_slots() {
-            let key = new_key(slot.key);
-            self.absorb(Slot { key, ..slot });
-        }
+        std::mem::replace(self, empty)
+            .into_slots()
+            .for_each(|slot| {
+                let key = new_key(slot.key);
+                self.absorb(Slot { key, ..slot });
+            });
     }
 
     /// Makes keys fit ids of these widths, if they can.
@@ -201,7 +210,7 @@ struct Add<'a>(&'a mut Pending, Batch<'a>, u32);
 impl Kernel for Add<'_> {
     type Output = bool;
 
-    /// Each loop but the last has no early exit, so that it vectorises.
+    /// The loops that check rows and make keys have no early exit, so that they vectorise.
     #[inline(always)]
     fn run<R: Real>(self, _: R) -> bool {
         let Self(table, batch, level) = self;
@@ -226,25 +235,32 @@ impl Kernel for Add<'_> {
             keys[row] = (table.widths).pack(batch.actions[row], batch.groups[row], bin);
             homes[row] = table.home(keys[row]) as u32;
         }
-        if table.lines.len() > CACHED_LINES {
-            // Reading each line first, with nothing waiting on it, lets the cache misses overlap.
-            let touch = |all, &home: &u32| all ^ table.lines[home as usize].0[0].key;
-            std::hint::black_box(homes[..rows].iter().fold(0, touch));
-        }
-        for ((&key, &home), (&f, &y)) in keys.iter().zip(&homes).zip(values()) {
+        let homes = &homes[..rows];
+        (homes.iter().take(AHEAD)).for_each(|&home| prefetch(&table.lines, home as usize));
+        // A row that is not in its line waits, so that the next line can be fetched meanwhile.
+        let (mut strays, mut stray_count) = ([0; BATCH], 0);
+        for (row, ((&key, &home), (&f, &y))) in keys.iter().zip(homes).zip(values()).enumerate() {
+            if let Some(&later) = homes.get(row + AHEAD) {
+                prefetch(&table.lines, later as usize);
+            }
             let Line(line) = &mut table.lines[home as usize];
-            let mut slot = &mut line[usize::from(line[1].key == key)];
-            if slot.key != key {
-                slot = table.slot(key);
+            let slot = &mut line[usize::from(line[1].key == key)];
+            if slot.key == key {
+                slot.observe(f, y, &mut table.spilled);
+            } else {
+                prefetch(&table.lines, home as usize + 1);
+                strays[stray_count] = row as u16;
+                stray_count += 1;
             }
-            let (outcome, miss) = (usize::from(y != 0.0), (y - f).abs());
-            slot.rows[outcome] += 1;
-            slot.misses[outcome] += miss;
-            slot.loss += miss * miss;
-            if slot.rows[outcome] == u16::MAX {
-                let full = std::mem::replace(slot, Slot::empty(key));
-                table.spilled.push(full);
-            }
+        }
+        for row in strays[..stray_count].iter().map(|&row| usize::from(row)) {
+            let position = table.position(keys[row]);
+            let slot = &mut table.lines[position / 2].0[position % 2];
+            slot.observe(
+                batch.forecasts[row],
+                batch.outcomes[row],
+                &mut table.spilled,
+            );
         }
         true
     }
@@ -274,6 +290,18 @@ impl Slot {
             rows: [0; 2],
             misses: [0.0; 2],
             loss: 0.0,
+        }
+    }
+
+    #[inline(always)]
+    fn observe(&mut self, forecast: f64, outcome: f64, spilled: &mut Vec<Self>) {
+        let (side, miss) = (usize::from(outcome != 0.0), (outcome - forecast).abs());
+        let rows = self.rows[side] + 1;
+        self.rows[side] = rows;
+        self.misses[side] += miss;
+        self.loss += miss * miss;
+        if rows == u16::MAX {
+            spilled.push(std::mem::replace(self, Self::empty(self.key)));
         }
     }
 
@@ -309,7 +337,7 @@ impl From<Pending> for Stored {
     fn from(pending: Pending) -> Self {
         let mut slots = Vec::with_capacity(pending.filled + pending.spilled.len());
         let widths = pending.widths;
-        slots.extend(pending.into_slots());
+        pending.into_slots().for_each(|slot| slots.push(slot));
         Self(widths, slots)
     }
 }
@@ -405,7 +433,7 @@ mod tests {
             .unwrap();
         let found = summary.assess(&Settings::default()).unwrap();
         let cell = |n: f64| n * (0.0625 - 0.25 / (n - 1.0));
-        assert_eq!((found.rows, found.loss), (4e5, (0.5625 + 0.0625) / 2.0));
+        assert_eq!((found.rows, found.loss), (400_000, (0.5625 + 0.0625) / 2.0));
         assert_eq!((found.actions[0].id, found.group_count), (1, 2));
         assert!((found.divergence.estimate - (cell(3e5) + cell(1e5)) / 4e5).abs() < 1e-15);
     }
