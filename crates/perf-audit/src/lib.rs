@@ -18,6 +18,7 @@ pub mod retrain;
 pub mod table;
 
 pub mod atomic;
+mod codes;
 pub mod json;
 mod suggest;
 mod text_file;

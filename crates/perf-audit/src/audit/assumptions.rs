@@ -10,7 +10,7 @@ use crate::{check, suggest};
 const ENOUGH_EVENTS: f64 = 10.0;
 
 /// The same for the rows of a real outcome.
-const ENOUGH_ROWS: f64 = 30.0;
+const ENOUGH_ROWS: u64 = 30;
 
 /// One thing that the answers rest on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -149,7 +149,7 @@ fn events(findings: &Findings) -> Finding {
     let bounded = matches!(findings.kind, Kind::Binary | Kind::Categorical);
     let is_thin = |part: &Part| match bounded {
         true => (part.levels.iter()).any(|level| {
-            (part.rows * level.observed.min(1.0 - level.observed)).round() < ENOUGH_EVENTS
+            (part.rows as f64 * level.observed.min(1.0 - level.observed)).round() < ENOUGH_EVENTS
         }),
         false => part.rows < ENOUGH_ROWS,
     };

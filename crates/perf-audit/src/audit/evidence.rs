@@ -133,19 +133,8 @@ fn each(
     let outcomes = rows
         .outcomes()
         .chunks_exact(rows.outcomes().len() / rows.len());
-    let (weights, counts, clusters) = (rows.weights(), rows.counts(), rows.clusters());
-    let labels = rows.actions().iter().zip(rows.groups());
-    for (index, ((&action, &group), (forecast, outcome))) in
-        labels.zip(forecasts.zip(outcomes)).enumerate()
-    {
-        let row = Row {
-            action,
-            group,
-            cluster: clusters.map(|clusters| clusters[index]),
-            weight: weights.map_or(1.0, |weights| weights[index]),
-            count: counts.map_or(1, |counts| counts[index]),
-        };
-        if let Err(error) = observe(row, forecast, outcome) {
+    for (index, (forecast, outcome)) in forecasts.zip(outcomes).enumerate() {
+        if let Err(error) = observe(rows.row(index), forecast, outcome) {
             return Err(Error::Row {
                 place: rows.place(index),
                 error,

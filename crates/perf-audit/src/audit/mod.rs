@@ -234,11 +234,10 @@ impl Audit {
 
 impl Options {
     fn settings(&self) -> Settings {
-        let parts = self.list.unwrap_or(Settings::default().parts);
         Settings {
             bins: self.bins,
             tolerance: self.tolerance,
-            parts,
+            list: self.list.unwrap_or(Settings::default().list),
         }
     }
 }

@@ -31,7 +31,7 @@ pub enum Error {
         form: &'static str,
     },
     /// A value or a cost is not a usable number.
-    #[error("{option} is {amount:?}, but must be a number between -1e50 and 1e50")]
+    #[error("{option} is {amount:?}, but must be a number between -1e30 and 1e30")]
     Amount {
         /// `--value` or `--cost`.
         option: &'static str,

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::plan::Plan;
 use super::spelling::{Twins, first_place, fold, twins};
 use super::{Error, MAX_LEVELS};
+use crate::codes::look_up;
 use crate::table::{BLANK, Chunk, is_missing};
 
 /// What spreadsheets call the row that sums up a table.
@@ -66,14 +67,9 @@ impl<'a> Actions<'a> {
             let action = self.match_label(chunk, id, names)?;
             self.by_label.push(action);
         }
-        Ok(ids
-            .iter()
-            .map(|&id| {
-                self.by_label
-                    .get(id as usize)
-                    .map_or(BLANK, |&action| action)
-            })
-            .collect())
+        let mut actions = Vec::new();
+        look_up(&self.by_label, BLANK, ids, &mut actions);
+        Ok(actions.into())
     }
 
     fn match_label(

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::rows::Feature;
 use super::values::{Range, find};
 use super::{Accounting, Error, MAX_ROWS, Names, Reason, Rows};
+use crate::codes;
 use crate::table::{BLANK, Chunk, Totals};
 
 pub(super) struct Decoder<'p> {
@@ -177,10 +178,7 @@ impl Tally {
             all
         };
         match rows.counts() {
-            None => rows
-                .actions()
-                .iter()
-                .for_each(|&action| self.used[action as usize] += 1),
+            None => codes::count(&mut self.used, rows.actions()),
             Some(counts) => rows
                 .actions()
                 .iter()

@@ -69,7 +69,7 @@ pub const MAX_COUNT: f64 = 1e12;
 pub const MAX_ROWS: u64 = 1 << 53;
 
 /// The largest size of a real outcome, forecast, scale or weight, so that no moment overflows.
-pub const MAX_MAGNITUDE: f64 = 1e50;
+pub const MAX_MAGNITUDE: f64 = 1e30;
 
 /// A table whose columns have been matched to their roles.
 pub struct Log {

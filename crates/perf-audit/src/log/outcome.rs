@@ -6,6 +6,7 @@ use super::plan::Plan;
 use super::spelling::{first_place, fold, twins};
 use super::values::{self, Range};
 use super::{Error, Kind, MAX_OUTCOME_VALUES, Options};
+use crate::codes::look_up;
 use crate::table::{Chunk, is_missing, plain_number};
 
 /// The most letters by which a slip of the pen differs from the value that was meant.
@@ -60,15 +61,9 @@ impl<'a> Outcomes<'a> {
             let value = self.learn(chunk, id, classes)?;
             self.by_label.push(value);
         }
-        Ok(chunk
-            .ids(column)
-            .iter()
-            .map(|&id| {
-                self.by_label
-                    .get(id as usize)
-                    .map_or(f64::NAN, |&value| value)
-            })
-            .collect())
+        let mut outcomes = Vec::new();
+        look_up(&self.by_label, f64::NAN, chunk.ids(column), &mut outcomes);
+        Ok(outcomes.into())
     }
 
     fn reals<'c>(&self, chunk: &Chunk<'c>) -> Result<Cow<'c, [f64]>, Error> {

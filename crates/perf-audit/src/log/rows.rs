@@ -70,11 +70,6 @@ impl<'a> EveryAction<'a> {
             stride => &self.values[row * stride..][..stride],
         }
     }
-
-    /// Whether all rows have the same forecasts, as with a separate table of them.
-    pub fn is_constant(&self) -> bool {
-        self.stride == 0
-    }
 }
 
 impl<'a> Rows<'a> {

@@ -44,9 +44,9 @@ impl Range {
             Self::Propensity => {
                 "a propensity, which for an action that was taken is above 0 and at most 1"
             }
-            Self::Real => "within the limits of -1e50 and 1e50",
-            Self::Scale => "a standard deviation, which is from 1e-50 to 1e50",
-            Self::Weight => "a weight, which is from 0 to 1e50",
+            Self::Real => "within the limits of -1e30 and 1e30",
+            Self::Scale => "a standard deviation, which is from 1e-30 to 1e30",
+            Self::Weight => "a weight, which is from 0 to 1e30",
             Self::Count => "a count, which is a whole number from 0 to 1e12",
         }
     }

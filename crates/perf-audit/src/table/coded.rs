@@ -7,9 +7,10 @@ use foldhash::HashMap;
 
 use super::error::Flaw;
 use super::labels::{BLANK, Dictionary, Spellings, UNSEEN};
+use crate::codes::look_up;
 
 /// Integers from 0 up to this index a table; the others are hashed.
-const MOST_INDEXED: i64 = 1 << 22;
+const MAX_INDEXED: i64 = 1 << 22;
 
 /// The ids of the codes seen so far in one column.
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Codes {
                         return Ok(known);
                     }
                     let id = id(dictionary, &code.to_string())?;
-                    if (0..MOST_INDEXED).contains(&code) {
+                    if (0..MAX_INDEXED).contains(&code) {
                         small.resize(small.len().max(code as usize + 1), UNSEEN);
                         small[code as usize] = id;
                     } else {
@@ -110,7 +111,7 @@ fn translate<Code: Copy + Into<i64>>(
             .and_then(|index| known.get(index))
             .map_or(UNSEEN, |&id| id)
     };
-    ids.extend(codes.iter().map(|&code| find(known, code)));
+    look_up(known, UNSEEN, codes, ids);
     if let Some(nulls) = array.nulls() {
         (!nulls.inner())
             .set_indices()

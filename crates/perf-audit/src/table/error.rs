@@ -4,7 +4,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_HEADER_BYTES, MAX_LABEL_BYTES, MAX_LABELS, MAX_ROW_BYTES};
+use super::{MAX_HEADER_BYTES, MAX_LABEL_BYTES, MAX_LABELS, MAX_ROW_BYTES, MAX_TITLE_ROWS};
 use crate::suggest::{list, nearest, quote};
 
 /// Where a row is.
@@ -94,9 +94,9 @@ pub enum Error {
         wanted: &'static str,
     },
     #[error(
-        "{place}: the row has {found} field{} where the header has {expected}; \
-         a field that holds the separator {:?} must be in double quotes",
-        if *found == 1 { "" } else { "s" }, char::from(*delimiter)
+        "{place}: the row has {found} field{} where the header has {expected}; {}",
+        if *found == 1 { "" } else { "s" },
+        field_advice(found < expected, char::from(*delimiter))
     )]
     FieldCount {
         place: Place,
@@ -160,12 +160,25 @@ pub enum Error {
     Cancelled,
 }
 
+fn field_advice(are_too_few: bool, separator: char) -> String {
+    match are_too_few {
+        true => format!(
+            "even a blank field needs its separator {separator:?}. If this is the last row, the file may be cut short"
+        ),
+        false => format!("a field that holds the separator {separator:?} must be in double quotes"),
+    }
+}
+
 fn offer(wanted: &str, columns: &[String]) -> String {
     let listed = list(columns);
     match nearest(wanted, columns.iter().map(String::as_str)) {
         Some(near) if columns.len() > 1 => {
             format!("; did you mean {}? Its columns are {listed}", quote(near))
         }
+        _ if columns.len() == 1 => format!(
+            "; its only column is {listed}. In a CSV file the header must be within the first \
+             {MAX_TITLE_ROWS} rows, and --delimiter sets the separator"
+        ),
         _ => format!("; its columns are {listed}"),
     }
 }

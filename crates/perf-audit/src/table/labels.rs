@@ -1,9 +1,12 @@
 //! Labels as dense ids, in order of first appearance.
 
 use std::borrow::Cow;
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use perf_math::simd::prefetch;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::error::Flaw;
@@ -18,13 +21,20 @@ pub(super) const UNSEEN: u32 = u32::MAX - 1;
 /// The first characters that make a spreadsheet take text for a formula.
 pub(super) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
+/// The entries of so many labels stay in the cache.
+const CACHED_LABELS: usize = 4096;
+
+/// With more labels, so many entries are fetched at once.
+const FETCHED: usize = 128;
+
 /// The labels of one column so far. Each spelling is cleaned once, when it is first seen.
 pub(super) struct Dictionary {
     /// Those that have not been handed on yet.
     pub new_labels: Vec<String>,
     count: u32,
     by_byte: [u32; 256],
-    short: HashMap<Key, u32>,
+    short: HashTable<(Key, u32)>,
+    hasher: RandomState,
     long: HashMap<Box<[u8]>, u32>,
 }
 
@@ -34,7 +44,8 @@ impl Default for Dictionary {
             new_labels: Vec::new(),
             count: 0,
             by_byte: [UNSEEN; 256],
-            short: HashMap::default(),
+            short: HashTable::new(),
+            hasher: RandomState::default(),
             long: HashMap::default(),
         }
     }
@@ -46,7 +57,7 @@ impl Dictionary {
     pub fn id(&mut self, spelling: &[u8]) -> Result<u32, Flaw> {
         let known = match Key::pack(spelling) {
             Some(key) => self.find(key),
-            None => self.long.get(spelling).map_or(UNSEEN, |&id| id),
+            None => self.find_long(spelling),
         };
         if known == UNSEEN {
             self.add(spelling)
@@ -76,20 +87,44 @@ impl Dictionary {
         Ok(())
     }
 
-    /// Fills `ids` where a short spelling has been seen, and with [`UNSEEN`] elsewhere.
-    ///
-    /// A loop that only reads lets the processor wait for several lookups at once.
+    /// Fills `ids` where a spelling has been seen, and with [`UNSEEN`] elsewhere.
     pub fn extend_known(&self, spellings: &Spellings, ids: &mut Vec<u32>) {
-        ids.extend(spellings.keys.iter().map(|&key| self.find(key)));
+        let find = |key: Key| match key.length() {
+            Key::ELSEWHERE => self.find_long(spellings.resolve_long(key)),
+            _ => self.find(key),
+        };
+        if self.short.len() <= CACHED_LABELS {
+            return ids.extend(spellings.keys.iter().map(|&key| find(key)));
+        }
+        // The first entry whose tag fits is nearly always the one, and finding it reads no entry.
+        let mut candidates = [None; FETCHED];
+        for keys in spellings.keys.chunks(FETCHED) {
+            for (candidate, key) in candidates.iter_mut().zip(keys) {
+                *candidate = self.short.find(key.hash(&self.hasher), |_| true);
+                prefetch(candidate.map_or(&[], std::slice::from_ref), 0);
+            }
+            ids.extend(
+                keys.iter()
+                    .zip(candidates)
+                    .map(|(&key, candidate)| match candidate {
+                        Some(&(other, id)) if other == key => id,
+                        _ => find(key),
+                    }),
+            );
+        }
     }
 
     #[inline(always)]
     fn find(&self, key: Key) -> u32 {
-        match key.length() {
-            1 => self.by_byte[usize::from(key.low as u8)],
-            Key::ELSEWHERE => UNSEEN,
-            _ => self.short.get(&key).map_or(UNSEEN, |&id| id),
+        if key.length() == 1 {
+            return self.by_byte[usize::from(key.low as u8)];
         }
+        let entry = (self.short).find(key.hash(&self.hasher), |&(other, _)| other == key);
+        entry.map_or(UNSEEN, |&(_, id)| id)
+    }
+
+    fn find_long(&self, spelling: &[u8]) -> u32 {
+        self.long.get(spelling).map_or(UNSEEN, |&id| id)
     }
 
     #[cold]
@@ -112,7 +147,10 @@ impl Dictionary {
         };
         match (spelling, Key::pack(spelling)) {
             (&[byte], _) => self.by_byte[usize::from(byte)] = id,
-            (_, Some(key)) => drop(self.short.insert(key, id)),
+            (_, Some(key)) => {
+                let hash = |&(key, _): &(Key, u32)| key.hash(&self.hasher);
+                self.short.insert_unique(hash(&(key, id)), (key, id), hash);
+            }
             (_, None) => drop(self.long.insert(spelling.into(), id)),
         }
         Ok(id)
@@ -179,9 +217,13 @@ impl Spellings {
 
     fn resolve<'a>(&'a self, key: Key, bytes: &'a [u8; 16]) -> &'a [u8] {
         match key.length() {
-            Key::ELSEWHERE => &self.long[key.low as usize..][..(key.high << 8 >> 8) as usize],
+            Key::ELSEWHERE => self.resolve_long(key),
             length => &bytes[..usize::from(length)],
         }
+    }
+
+    fn resolve_long(&self, key: Key) -> &[u8] {
+        &self.long[key.low as usize..][..(key.high << 8 >> 8) as usize]
     }
 }
 
@@ -191,13 +233,6 @@ impl Spellings {
 struct Key {
     low: u64,
     high: u64,
-}
-
-impl Hash for Key {
-    #[inline]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u128(u128::from_le_bytes(self.bytes()));
-    }
 }
 
 impl Key {
@@ -234,6 +269,11 @@ impl Key {
         })
     }
 
+    #[inline(always)]
+    fn hash(self, hasher: &RandomState) -> u64 {
+        hasher.hash_one(u128::from_le_bytes(self.bytes()))
+    }
+
     fn length(self) -> u8 {
         (self.high >> 56) as u8
     }
@@ -260,6 +300,21 @@ mod tests {
         dictionary.extend(&spellings, &mut ids).unwrap();
         assert_eq!(dictionary.new_labels, labels);
         assert!(ids.into_iter().eq((0..26).chain(0..26)));
+    }
+
+    #[test]
+    fn many_labels_keep_their_ids() {
+        let count = 3 * CACHED_LABELS as u32;
+        let mut spellings = Spellings::default();
+        for label in 0..count {
+            spellings.push(format!("{label:x>width$}", width = label as usize % 20).as_bytes());
+        }
+        let mut dictionary = Dictionary::default();
+        for _ in 0..2 {
+            let mut ids = Vec::new();
+            dictionary.extend(&spellings, &mut ids).unwrap();
+            assert!(ids.into_iter().eq(0..count));
+        }
     }
 
     #[test]

@@ -42,6 +42,7 @@ mod parquet;
 mod part;
 mod read;
 mod sequence;
+mod shared;
 mod write;
 
 pub use chunk::{Chunk, Column, ColumnKind};
@@ -67,6 +68,9 @@ pub const MAX_LABELS: usize = 20_000_000;
 
 /// The header of a CSV file must end within this many bytes of its start.
 pub const MAX_HEADER_BYTES: usize = 1 << 20;
+
+/// The header must be among so many rows at the start of a CSV file.
+const MAX_TITLE_ROWS: usize = 200;
 
 /// One or more sources whose headers have been read.
 pub struct Table {

@@ -8,13 +8,13 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 /// Past this many threads the consumer sets the pace, and more would only hold memory.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// The most results that wait for their turn, over all jobs.
-const MOST_WAITING: usize = 96;
+const MAX_WAITING: usize = 96;
 
 /// The most that wait between the step and the consumer.
-const MOST_STEPPED: usize = 8;
+const MAX_STEPPED: usize = 8;
 
 /// Runs `work` on each job, and passes what it yields through `step` to `consume`, both in the
 /// order of the jobs.
@@ -34,7 +34,7 @@ where
     Stepped: Send,
 {
     keep_freed_memory();
-    let threads = rayon::current_num_threads().min(MOST_THREADS);
+    let threads = rayon::current_num_threads().min(MAX_THREADS);
     let board = Board {
         state: Mutex::new(State {
             jobs: Some(jobs),
@@ -149,7 +149,7 @@ where
         mut state: MutexGuard<'a, State<Jobs, Results, Step, Stepped>>,
         work: &impl Fn(Jobs::Item) -> Results,
     ) -> MutexGuard<'a, State<Jobs, Results, Step, Stepped>> {
-        if state.stepped.len() < MOST_STEPPED
+        if state.stepped.len() < MAX_STEPPED
             && state.step.is_some()
             && let Some(result) = state.open.front_mut().and_then(|job| job.ready.pop_front())
             && let Some(mut step) = state.step.take()
@@ -164,8 +164,15 @@ where
             return self.announce(state);
         }
 
-        // The first job goes on even when there is no room, or the others could starve it.
-        let has_room = state.waiting < MOST_WAITING;
+        // Running far ahead of a slow consumer would only hold memory. The first job goes on even when
+        // there is no room, or the others could starve it.
+        let is_held_up = state.stepped.len() == MAX_STEPPED;
+        let has_room = state.waiting
+            < if is_held_up {
+                MAX_WAITING / 4
+            } else {
+                MAX_WAITING
+            };
         let free = state.open.iter_mut().enumerate().find_map(|(index, job)| {
             let may_go_on = has_room || (index == 0 && job.ready.is_empty());
             Some((index, job.rest.take_if(|_| may_go_on)?))
@@ -244,7 +251,7 @@ mod tests {
 
     /// Jobs with no result, with one, and with more than may wait.
     fn results(job: usize) -> impl Iterator<Item = (usize, usize)> + Send {
-        let count = [0, 1, 3, 3 * MOST_WAITING, 0, 0, 7][job % 7];
+        let count = [0, 1, 3, 3 * MAX_WAITING, 0, 0, 7][job % 7];
         (0..count).map(move |result| (job, result)).filter(|_| true)
     }
 

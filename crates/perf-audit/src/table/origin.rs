@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-use tempfile::TempPath;
+
 use twox_hash::XxHash3_128;
 
+use super::shared::{FileReader, SharedFile};
 use super::{Error, MAX_HEADER_BYTES, Source};
 
 /// Smaller files can hold the same few rows by chance.
@@ -19,8 +20,8 @@ pub(super) type Bytes = Box<dyn Read + Send>;
 
 pub(super) enum Origin {
     File(PathBuf),
-    /// A stream that has been saved. The file goes when this does.
-    Spooled(TempPath),
+    /// A stream that has been saved. The file has no name, so even a kill leaves nothing behind.
+    Spooled(SharedFile),
     Stream {
         start: Arc<[u8]>,
         rest: Mutex<Option<Bytes>>,
@@ -48,7 +49,19 @@ impl Origin {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
-            Self::Spooled(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn size(&self) -> Option<u64> {
+        Some(self.file()?.ok()?.size)
+    }
+
+    /// The file, unless it is a stream.
+    fn file(&self) -> Option<io::Result<SharedFile>> {
+        match self {
+            Self::File(path) => Some(File::open(path).and_then(SharedFile::new)),
+            Self::Spooled(file) => Some(Ok(file.clone())),
             Self::Stream { .. } => None,
         }
     }
@@ -57,40 +70,44 @@ impl Origin {
     pub fn peek(&self) -> io::Result<Bytes> {
         Ok(match self {
             Self::File(path) => Box::new(File::open(path)?),
-            Self::Spooled(path) => Box::new(File::open(path)?),
+            Self::Spooled(file) => Box::new(file.read_from(0)),
             Self::Stream { start, .. } => Box::new(Cursor::new(Arc::clone(start))),
         })
     }
 
-    /// All the bytes, and for a file a second handle that shares its position.
-    pub fn open(&self, name: &str) -> Result<(Bytes, Option<File>), Error> {
-        let open_file = |path: &Path| -> io::Result<(Bytes, Option<File>)> {
-            let file = File::open(path)?;
-            Ok((Box::new(file.try_clone()?), Some(file)))
-        };
-        match self {
-            Self::File(path) => open_file(path).map_err(unreadable(name)),
-            Self::Spooled(path) => open_file(path).map_err(unreadable(name)),
-            Self::Stream { start, rest } => {
-                let rest = rest.lock().ok().and_then(|mut rest| rest.take());
-                let rest = rest.ok_or_else(|| Error::AlreadyRead {
-                    file: name.to_owned(),
-                })?;
-                Ok((Box::new(Cursor::new(Arc::clone(start)).chain(rest)), None))
-            }
+    /// All the bytes, and for a file a second reader that shares their position.
+    pub fn open(&self, name: &str) -> Result<(Bytes, Option<FileReader>), Error> {
+        if let Self::Stream { start, rest } = self
+            && let Some(rest) = rest.lock().ok().and_then(|mut rest| rest.take())
+        {
+            return Ok((Box::new(Cursor::new(Arc::clone(start)).chain(rest)), None));
         }
+        let reader = self.open_file(name)?.read_from(0);
+        Ok((Box::new(reader.clone()), Some(reader)))
+    }
+
+    /// It is an error if this is a stream.
+    pub fn open_file(&self, name: &str) -> Result<SharedFile, Error> {
+        let file = self.file().ok_or_else(|| Error::AlreadyRead {
+            file: name.to_owned(),
+        })?;
+        file.map_err(unreadable(name))
     }
 
     pub fn spool(&mut self, name: &str) -> Result<(), Error> {
-        if self.path().is_none() {
+        if let Self::Stream { .. } = self {
             let (mut bytes, _) = self.open(name)?;
             let mut save = || {
-                let mut file = tempfile::NamedTempFile::new()?;
+                let mut file = tempfile::tempfile()?;
                 io::copy(&mut bytes, &mut file)?;
-                Ok(file.into_temp_path())
+                SharedFile::new(file)
             };
+            let folder = std::env::temp_dir();
             let unwritable = |cause| Error::Write {
-                file: format!("a temporary copy of {name}"),
+                file: format!(
+                    "a temporary copy of {name} in {} (set by TMPDIR)",
+                    folder.display()
+                ),
                 cause,
             };
             *self = Self::Spooled(save().map_err(unwritable)?);

@@ -1,6 +1,5 @@
 //! Parquet files, one row group at a time.
 
-use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -32,7 +31,7 @@ impl ParquetFile {
     pub fn open(name: &str, mut origin: Origin) -> Result<Self, Error> {
         // The index of a Parquet file is at its end.
         origin.spool(name)?;
-        let file = handle(&origin, name)?;
+        let file = origin.open_file(name)?;
         let metadata = guarded(name, || {
             ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())
         })?;
@@ -123,7 +122,7 @@ impl<'a> Projection<'a> {
             self.positions.iter().copied(),
         );
         let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
-            handle(&self.file.origin, name)?,
+            self.file.origin.open_file(name)?,
             self.metadata.clone(),
         )
         .with_projection(mask)
@@ -144,12 +143,6 @@ impl<'a> Projection<'a> {
             Some(batch)
         }))
     }
-}
-
-fn handle(origin: &Origin, name: &str) -> Result<File, Error> {
-    origin.open(name)?.1.ok_or_else(|| Error::AlreadyRead {
-        file: name.to_owned(),
-    })
 }
 
 /// Calls the Parquet reader, which can panic on a damaged file.

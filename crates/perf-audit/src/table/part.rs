@@ -57,7 +57,7 @@ impl Part {
         }
         // A header may start with the letters too, but no text goes on with a control character.
         let is_text = |byte: &u8| *byte >= b' ' || byte.is_ascii_whitespace();
-        if magic.starts_with(b"PAR1") && !magic.iter().all(is_text) {
+        if magic.starts_with(b"PAR1") && (magic.len() == 4 || !magic.iter().all(is_text)) {
             let file = ParquetFile::open(&name, origin)?;
             return Ok(Self {
                 header: field_names(file.schema()),
@@ -160,7 +160,7 @@ impl Part {
                     .map(|batch| batch.get_array_memory_size() as u64)
                     .sum(),
             ),
-            _ => Some(self.origin()?.path()?.metadata().ok()?.len()),
+            _ => self.origin()?.size(),
         }
     }
 

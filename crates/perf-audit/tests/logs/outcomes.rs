@@ -106,7 +106,7 @@ fn real_outcomes_take_missing_codes_as_numbers_or_words() {
         (read.used.outcomes, read.missing.forecasts),
         (vec![2.5, -3.0], vec![0.5, 0.5])
     );
-    refuses(log_of("1e200"), &options, &["line 2", "1e200", "1e50"]);
+    refuses(log_of("1e200"), &options, &["line 2", "1e200", "1e30"]);
 }
 
 #[test]

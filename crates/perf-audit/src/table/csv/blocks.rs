@@ -1,10 +1,10 @@
 //! Text cut into blocks of whole lines, for threads to decode.
 
-use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 
 use super::CsvFile;
 use super::records::whole_lines;
+use crate::table::shared::FileReader;
 use crate::table::{Error, MAX_ROW_BYTES};
 
 /// Small enough for a block and its columns to stay in a core's cache.
@@ -24,7 +24,7 @@ pub struct Blocks<'a> {
     name: &'a str,
     /// `None` after the end or an error.
     text: Option<Box<dyn Read + Send>>,
-    handle: Option<File>,
+    handle: Option<FileReader>,
     partial_line: Vec<u8>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> Blocks<'a> {
         file: &'a CsvFile,
         name: &'a str,
         text: Box<dyn Read + Send>,
-        handle: Option<File>,
+        handle: Option<FileReader>,
     ) -> Self {
         Self {
             file,
@@ -75,11 +75,7 @@ impl Iterator for Blocks<'_> {
                 break;
             }
         }
-        let position = self
-            .handle
-            .as_mut()
-            .and_then(|file| file.stream_position().ok())
-            .unwrap_or(0);
+        let position = self.handle.as_ref().map_or(0, FileReader::position);
         Some(Ok(Block {
             text,
             is_last: self.text.is_none(),

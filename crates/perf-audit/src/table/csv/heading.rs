@@ -5,14 +5,11 @@ use std::cmp::Reverse;
 use csv_nose::Sniffer;
 
 use super::records::Records;
-use crate::table::header;
 use crate::table::labels::clean;
-
-/// The most rows of titles and notes above the header.
-const MOST_TITLE_ROWS: usize = 200;
+use crate::table::{MAX_TITLE_ROWS, header};
 
 /// The most lines whose separator is detected, since a title may mention the columns too.
-const MOST_SNIFFED: usize = 4;
+const MAX_SNIFFED: usize = 4;
 
 pub(super) struct Heading {
     pub names: Vec<String>,
@@ -53,7 +50,7 @@ impl Heading {
     /// The first row of the highest rank.
     fn split_by(text: &[u8], delimiter: u8, expected: &[&str]) -> Option<Self> {
         let (mut records, mut best) = (Records::new(text, delimiter), None::<Self>);
-        for _ in 0..MOST_TITLE_ROWS {
+        for _ in 0..MAX_TITLE_ROWS {
             let Some(record) = records.next() else { break };
             let names: Vec<String> = record
                 .fields()
@@ -108,7 +105,7 @@ fn likely_lines<'a>(text: &'a [u8], expected: &[&str]) -> impl Iterator<Item = &
     let lines = text
         .split(|byte| b"\r\n".contains(byte))
         .filter(|line| !line.trim_ascii().is_empty());
-    let mut lines: Vec<&[u8]> = lines.take(MOST_TITLE_ROWS).collect();
+    let mut lines: Vec<&[u8]> = lines.take(MAX_TITLE_ROWS).collect();
     lines.sort_by_cached_key(|line| {
         let own = words(&String::from_utf8_lossy(line));
         Reverse(
@@ -125,6 +122,6 @@ fn likely_lines<'a>(text: &'a [u8], expected: &[&str]) -> impl Iterator<Item = &
     // The detector would skip a line that starts with # as a comment.
     lines
         .into_iter()
-        .take(MOST_SNIFFED)
+        .take(MAX_SNIFFED)
         .map(|line| line.strip_prefix(b"#").unwrap_or(line))
 }

@@ -6,6 +6,7 @@ mod heading;
 mod records;
 
 use std::io::{self, Read, Write};
+use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -17,7 +18,7 @@ pub(super) use decode::{Decoded, Decoder};
 use super::labels::trim;
 use super::number::{Notation, has_leading_zero};
 use super::origin::{Bytes, Origin, read_start};
-use super::{ColumnKind, Error, MAX_HEADER_BYTES};
+use super::{ColumnKind, Error, MAX_HEADER_BYTES, Place};
 use heading::Heading;
 use records::{Records, line_breaks, whole_lines};
 
@@ -31,6 +32,8 @@ pub(super) struct CsvFile {
     delimiter: u8,
     /// The bytes of text up to the end of the header.
     header_end: usize,
+    /// For each column, once it has been asked of one.
+    has_text: OnceLock<Vec<bool>>,
 }
 
 impl CsvFile {
@@ -49,6 +52,7 @@ impl CsvFile {
             encoding: None,
             delimiter: b',',
             header_end: 0,
+            has_text: OnceLock::new(),
         };
         let mut start = file.start(name)?;
         let detected = csv_nose::detect_encoding(&start);
@@ -64,11 +68,15 @@ impl CsvFile {
         }) = Heading::find(&start, delimiter, expected)
         else {
             let file = name.to_owned();
-            let is_empty = !start.is_empty() && !start.contains(&b'"');
-            return Err(if is_empty {
-                Error::Empty { file }
-            } else {
-                Error::NoHeader { file }
+            return Err(match start.iter().position(|&byte| byte == b'"') {
+                _ if start.is_empty() => Error::NoHeader { file },
+                None => Error::Empty { file },
+                Some(quote) => {
+                    let line = 1 + line_breaks(&start[..quote]) as u64;
+                    Error::OpenQuote {
+                        place: Place::Line { file, line },
+                    }
+                }
             });
         };
         (file.delimiter, file.header_end) = (delimiter, end);
@@ -77,26 +85,41 @@ impl CsvFile {
     }
 
     pub fn column_kind(&self, name: &str, position: usize) -> Result<ColumnKind, Error> {
-        let start = self.start(name)?;
+        let has_text = match self.has_text.get() {
+            Some(found) => found,
+            None => {
+                let found = self.find_text(&self.start(name)?);
+                self.has_text.get_or_init(|| found)
+            }
+        };
+        Ok(match has_text.get(position) {
+            Some(true) => ColumnKind::Label,
+            _ => ColumnKind::Number,
+        })
+    }
+
+    /// For each column, whether some value in `start` is not a number.
+    fn find_text(&self, start: &[u8]) -> Vec<bool> {
         let mut notation = Notation::default();
         notation.learn(b"0.5");
-        let mut records = Records::new(self.rows_of(&start), self.delimiter);
+        let is_number = |value: &[u8]| {
+            notation.parse(value, &[]).is_ok()
+                && !has_leading_zero(trim(&String::from_utf8_lossy(value)))
+        };
+        let heading = start[..self.header_end].trim_ascii_end();
+        let (mut records, mut has_text) = (
+            Records::new(self.rows_of(start), self.delimiter),
+            Vec::new(),
+        );
         while let Some(record) = records.next() {
-            let Some(value) = record.get(position) else {
-                continue;
-            };
-            let text = String::from_utf8_lossy(value);
-            let is_number = notation.parse(value, &[]).is_ok() && !has_leading_zero(trim(&text));
-            // A header that is repeated further down is not a value.
-            if !is_number
-                && !start[..self.header_end]
-                    .trim_ascii_end()
-                    .ends_with(record.text.trim_ascii_end())
-            {
-                return Ok(ColumnKind::Label);
+            has_text.resize(has_text.len().max(record.len()), false);
+            for (has_text, value) in has_text.iter_mut().zip(record.fields()) {
+                // A header that is repeated further down is not a value.
+                *has_text = *has_text
+                    || !(is_number(value) || heading.ends_with(record.text.trim_ascii_end()));
             }
         }
-        Ok(ColumnKind::Number)
+        has_text
     }
 
     /// Writes the text below the header.
