@@ -13,10 +13,21 @@ import traceback
 from pathlib import Path
 
 import threadpoolctl
-from harness import METHOD, ROOT, Bench, Figure, Row, Timing, times
+from harness import METHOD, ROOT, Bench, Figure, Growth, Row, Timing, times
 
 PAGE = ROOT / "docs" / "benchmarks.md"
 SECTION = re.compile(r"<!-- suite: (\w+) -->\n(.*?)(?=<!-- suite: |\Z)", re.DOTALL)
+HEADERS = {
+    Row: (
+        "| Case | Peer | Peer, ms | One thread, ms | All threads, ms | Ratio | Target | |",
+        "|---|---|--:|--:|--:|--:|--:|---|",
+    ),
+    Growth: (
+        "| Case | Through | Usual rows | 100, ms | Usual, ms | 10×, ms | Peak MB | Growth | |",
+        "|---|---|--:|--:|--:|--:|--:|--:|---|",
+    ),
+    Figure: ("| Case | Measured | Target | |", "|---|--:|--:|---|"),
+}
 INTRODUCTION = f"""\
 # Benchmarks
 
@@ -59,28 +70,29 @@ def run_suite(name: str) -> str:
     suite = importlib.import_module(name)
     title, _, notes = (inspect.getdoc(suite) or name).partition("\n")
     print(title, flush=True)
-    rows: list[str] = []
-    figures: list[str] = []
+    tables: dict[type, list[str]] = {kind: [] for kind in HEADERS}
     with tempfile.TemporaryDirectory() as folder:
         for result in suite.run(Bench(name, Path(folder))):
             line = "| " + " | ".join(cell.replace("|", r"\|") for cell in cells(result)) + " |"
-            (rows if isinstance(result, Row) else figures).append(line)
+            tables[type(result)].append(line)
             print(line, flush=True)
     parts = [f"## {title.rstrip('.')}", notes.strip()]
-    if rows:
-        header = "| Case | Peer | Peer, ms | One thread, ms | All threads, ms | Ratio | Target | |"
-        parts.append("\n".join([header, "|---|---|--:|--:|--:|--:|--:|---|", *rows]))
-    if figures:
-        parts.append("\n".join(["| Case | Measured | Target | |", "|---|--:|--:|---|", *figures]))
+    parts += ["\n".join([*HEADERS[kind], *lines]) for kind, lines in tables.items() if lines]
     parts.append(f"Measured by `cargo xtask bench --peers {name}` on {conditions()}.")
     return "\n\n".join(filter(None, parts))
 
 
-def cells(result: Row | Figure) -> list[str]:
+def cells(result: Row | Growth | Figure) -> list[str]:
     """A result as a line of its table."""
     verdicts = {True: "met", False: "**missed**"}
     if isinstance(result, Figure):
         return [result.case, result.measured, result.target, verdicts[bool(result.met)]]
+    if isinstance(result, Growth):
+        rows = f"1e{len(str(result.usual_rows)) - 1}"
+        spent = map(milliseconds, (result.small, result.usual, result.large))
+        memory = "; ".join(f"{peak:.0f}" for peak in result.megabytes or ())
+        growth = "; ".join(f"{factor:.1f}×" for factor in result.factors)
+        return [result.case, result.interface, rows, *spent, memory, growth, verdicts[result.met]]
     timings = result.peer.timing, result.ours.one_thread, result.ours.all_threads
     target = result.target
     judged = ["", ""] if target is None else [f"{target:g}×", verdicts[result.ratio >= target]]

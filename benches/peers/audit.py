@@ -40,8 +40,12 @@ def write(log: pl.LazyFrame, path: Path) -> Path:
 
 
 def bare_formula(path: Path, engine: Literal["in-memory", "streaming"], values: int) -> list[float]:
-    """The first `values` of the Brier loss and the divergence."""
     log = pl.scan_csv(path) if path.suffix == ".csv" else pl.scan_parquet(path)
+    return formula(log, engine, values)
+
+
+def formula(log: pl.LazyFrame, engine: Literal["in-memory", "streaming"], values: int) -> list[float]:
+    """The first `values` of the Brier loss and the divergence."""
     residual = pl.col("outcome") - pl.col("forecast")
     cells = log.group_by("action").agg(n=pl.len(), s=residual.sum(), q=(residual * residual).sum())
     n, s, q = pl.col("n"), pl.col("s"), pl.col("q")

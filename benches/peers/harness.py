@@ -13,12 +13,14 @@ import tomllib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-METHOD = {"least_samples": 5, "least_seconds": 0.5, "sample_seconds": 0.002}
+Method: TypeAlias = dict[str, float]
+METHOD: Method = {"least_samples": 5, "least_seconds": 0.5, "sample_seconds": 0.002}
+BRIEF = METHOD | {"least_samples": 2}
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,31 @@ class Figure:
     met: bool
 
 
+@dataclass(frozen=True)
+class Growth:
+    """One call's times at 100 rows, at its usual size and at ten times that."""
+
+    case: str
+    interface: str
+    usual_rows: int
+    small: Timing
+    usual: Timing
+    large: Timing
+    megabytes: tuple[float, float] | None
+    """The peak memory at the two larger sizes, where it can be told apart."""
+
+    @property
+    def factors(self) -> list[float]:
+        """How many times the time grew, and then the memory."""
+        memory = [self.megabytes[1] / self.megabytes[0]] if self.megabytes else []
+        return [self.large.seconds / self.usual.seconds, *memory]
+
+    @property
+    def met(self) -> bool:
+        """Whether it answers at once when small, and grows with the job."""
+        return self.small.seconds < 0.02 and max(self.factors) < 15
+
+
 class Bench:
     """One suite's access to our binaries, a seeded `rng` and a temporary `folder`."""
 
@@ -83,6 +110,10 @@ class Bench:
         command = self._case(case, arguments)
         one, every = (Timing(**json.loads(_output(command, n))) for n in (1, None))
         return Ours(every, one)
+
+    def rust_briefly(self, case: str, /, **arguments: Any) -> Timing:
+        """Like `rust`, on all threads only, and with two samples."""
+        return Timing(**json.loads(_output(self._case(case, arguments, BRIEF))))
 
     def rust_peer(self, crate: str, case: str, /, **arguments: Any) -> Peer:
         """Like `rust`, for a case of the binary that calls another crate."""
@@ -98,6 +129,11 @@ class Bench:
         one, every = (Timing(run.seconds, value(json.loads(run.value))) for run in runs)
         return Ours(every, one)
 
+    def command_briefly(self, *args: object, value: Callable[[Any], Any]) -> Timing:
+        """Like `command`, on all threads only, and with two samples."""
+        run = measure(functools.partial(_output, _performative(args)), BRIEF)
+        return Timing(run.seconds, value(json.loads(run.value)))
+
     def peak_megabytes(self, *args: object) -> float:
         """The peak resident memory of `performative ARGS --json`, or a bare Python's if more."""
         # A child's peak starts at its parent's, so a small process must be the parent.
@@ -109,7 +145,7 @@ class Bench:
         peak = int(_output([sys.executable, "-S", "-c", launcher, *_performative(args)]))
         return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
-    def _case(self, name: str, arguments: dict[str, Any]) -> list[str]:
+    def _case(self, name: str, arguments: dict[str, Any], method: Method = METHOD) -> list[str]:
         arrays, settings = {}, {}
         for key, value in arguments.items():
             if isinstance(value, np.ndarray):
@@ -118,7 +154,7 @@ class Bench:
                 arrays[key] = {"path": path, "dtype": value.dtype.name, "shape": value.shape}
             else:
                 settings[key] = value.item() if isinstance(value, np.generic) else value
-        case = {"name": name, "arrays": arrays, "settings": settings, "method": METHOD}
+        case = {"name": name, "arrays": arrays, "settings": settings, "method": method}
         path = self.folder / "case.json"
         path.write_text(json.dumps(case, default=os.fspath))
         return [_built("perf-benches", self.suite), str(path)]
@@ -166,20 +202,20 @@ def times(ratio: float) -> str:
     return f"{math.floor(ratio * 10**decimals) / 10**decimals:,.{decimals}f}×"
 
 
-def measure(call: Callable[[], Any]) -> Timing:
+def measure(call: Callable[[], Any], method: Method = METHOD) -> Timing:
     """The best time of `call` after one warm-up. `Case::time` in src/lib.rs does the same."""
     value = call()
     started, calls = time.perf_counter(), 1
     samples: list[float] = []
     while (
-        len(samples) < METHOD["least_samples"]
-        or time.perf_counter() - started < METHOD["least_seconds"]
+        len(samples) < method["least_samples"]
+        or time.perf_counter() - started < method["least_seconds"]
     ):
         sample = time.perf_counter()
         for _ in range(calls):
             call()
         seconds = time.perf_counter() - sample
-        if seconds < METHOD["sample_seconds"]:
+        if seconds < method["sample_seconds"]:
             calls *= 2
         else:
             samples.append(seconds / calls)
