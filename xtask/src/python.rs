@@ -13,7 +13,13 @@ use crate::shell;
 /// How long an installation counts as having the newest releases.
 const FRESH: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// A virtual environment with its requirements installed.
+const PYTHON: &str = if cfg!(windows) {
+    "Scripts/python.exe"
+} else {
+    "bin/python"
+};
+
+/// A virtual environment.
 pub struct Venv {
     python: PathBuf,
 }
@@ -28,16 +34,11 @@ impl Venv {
         let lock = File::create(folder.join("install.lock"))?;
         lock.lock()?;
 
-        let python = folder.join(if cfg!(windows) {
-            "Scripts/python.exe"
-        } else {
-            "bin/python"
-        });
+        let python = folder.join(PYTHON);
         let stamp = folder.join("installed.txt");
         let usable = is_recent(&python, least_minor);
         if !usable || !stamp.exists() {
-            let mut create = shell::command(interpreter(least_minor)?);
-            shell::run(create.args(["-m", "venv"]).arg(&folder))?;
+            Self::create(&folder, least_minor)?;
         }
         let venv = Self { python };
         let wanted = fs::read_to_string(shell::root().join(requirements))?;
@@ -57,6 +58,19 @@ impl Venv {
             fs::write(stamp, wanted)?;
         }
         Ok(venv)
+    }
+
+    /// Makes an environment in `folder`, and installs nothing.
+    pub fn create(folder: &Path, least_minor: u32) -> Result<Self> {
+        let mut create = shell::command(interpreter(least_minor)?);
+        shell::run(create.args(["-m", "venv"]).arg(folder))?;
+        let python = folder.join(PYTHON);
+        Ok(Self { python })
+    }
+
+    /// A command that a package has installed in the environment.
+    pub fn script(&self, name: &str) -> PathBuf {
+        self.python.with_file_name(name)
     }
 
     /// The environment's interpreter.

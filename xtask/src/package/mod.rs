@@ -11,11 +11,15 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::python::Venv;
 use crate::shell;
 use archives::Unpacked;
 
 /// The crates that a user may depend on alone.
 const CORE: [&str; 4] = ["perf-graph", "perf-models", "perf-scoring", "perf-train"];
+
+const PYTHON_PACKAGE: &str = "crates/perf-py";
+const PIP_INSTALL: [&str; 4] = ["-m", "pip", "install", "--quiet"];
 
 /// Packages the working tree's crates and checks their contents. It compiles nothing.
 pub fn check_contents() -> Result<()> {
@@ -40,6 +44,12 @@ pub fn run() -> Result<()> {
     println!("ok    the command installs from git");
     user.install("from-packages", as_registry(&crates))?;
     println!("ok    the command installs from the packages");
+
+    let sdist = user.sdist()?;
+    user.pip_install("venv-checkout", &user.clone.join(PYTHON_PACKAGE))?;
+    println!("ok    the Python package installs from a checkout");
+    user.pip_install("venv-sdist", &sdist)?;
+    println!("ok    the Python package installs from its sdist");
     Ok(())
 }
 
@@ -78,15 +88,19 @@ impl<'a> User<'a> {
     }
 
     /// All builds share one folder and cargo's own dev profile, so dependencies compile once.
-    fn cargo(&self, args: &str) -> Command {
-        let mut cargo = shell::cargo(args);
-        cargo
+    fn building(&self, mut command: Command) -> Command {
+        command
             .current_dir(self.folder)
             .env("CARGO_TARGET_DIR", shell::root().join("target/as-a-user"))
             .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
-            .env("CARGO_INCREMENTAL", "0");
-        cargo
+            .env("CARGO_INCREMENTAL", "0")
+            .env("MATURIN_PEP517_ARGS", "--profile=dev");
+        command
+    }
+
+    fn cargo(&self, args: &str) -> Command {
+        self.building(shell::cargo(args))
     }
 
     /// Runs the first example of the README and of the rustdoc, with no other dependency.
@@ -106,36 +120,56 @@ impl<'a> User<'a> {
         Ok(())
     }
 
-    /// Installs the command under `root`, and has it audit a log whose forecast is wrong.
     fn install(&self, root: &str, source: impl IntoIterator<Item = String>) -> Result<()> {
         let root = self.folder.join(root);
-        shell::run(
-            self.cargo("install --quiet --debug --root")
-                .arg(&root)
-                .args(source),
-        )?;
-        let installed = |args: &str| {
-            let mut command = Command::new(root.join("bin/performative"));
-            shell::output(command.args(args.split(' ')).current_dir(&root))
-        };
-        // The built-in models and the page's template must be inside the program.
-        installed("demo")?;
-        installed("analyze pathology-2 --objective brier --html page.html")?;
-        ensure!(
-            fs::read_to_string(root.join("page.html"))?.contains("<svg"),
-            "the page has no plot"
-        );
-
-        fs::write(
-            root.join("log.csv"),
-            format!("a,y,f\n{}", "x,1,0.1\nx,0,0.1\n".repeat(500)),
-        )?;
-        let findings = installed("audit log.csv --action a --outcome y --forecast f --json")?;
-        let verdict = &serde_json::from_str::<Value>(&findings)?["verdict"];
-        ensure!(
-            verdict == "fail",
-            "a wrong forecast got the verdict {verdict}"
-        );
-        Ok(())
+        let mut install = self.cargo("install --quiet --debug --root");
+        shell::run(install.arg(&root).args(source))?;
+        try_command(&root.join("bin/performative"))
     }
+
+    /// Builds the Python package's source distribution.
+    fn sdist(&self) -> Result<PathBuf> {
+        let venv = Venv::create(&self.folder.join("venv-build"), 11)?;
+        shell::run(venv.python().args(PIP_INSTALL).arg("build"))?;
+        let (mut build, made) = (self.building(venv.python()), self.folder.join("sdist"));
+        build.args(["-m", "build", "--quiet", "--sdist", "--outdir"]);
+        shell::output(build.arg(&made).arg(self.clone.join(PYTHON_PACKAGE)))?;
+        let sdist = fs::read_dir(made)?.next().context("no sdist was built")?;
+        Ok(sdist?.path())
+    }
+
+    fn pip_install(&self, venv: &str, source: &Path) -> Result<()> {
+        let venv = Venv::create(&self.folder.join(venv), 11)?;
+        shell::run(self.building(venv.python()).args(PIP_INSTALL).arg(source))?;
+        let example = "import doctest, performative as pf; \
+            failed, tried = doctest.testmod(pf); assert tried and not failed";
+        shell::run(venv.python().args(["-I", "-c", example]))?;
+        try_command(&venv.script("performative"))
+    }
+}
+
+/// Runs an installed command in an empty folder, where it has only what was built into it.
+fn try_command(program: &Path) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let run = |args: &str| {
+        shell::output(
+            Command::new(program)
+                .args(args.split(' '))
+                .current_dir(&folder),
+        )
+    };
+    run("demo")?;
+    run("analyze pathology-2 --objective brier --html page.html")?;
+    let page = fs::read_to_string(folder.path().join("page.html"))?;
+    ensure!(page.contains("<svg"), "the page has no plot");
+
+    let rows = "x,1,0.1\nx,0,0.1\n".repeat(500);
+    fs::write(folder.path().join("log.csv"), format!("a,y,f\n{rows}"))?;
+    let findings = run("audit log.csv --action a --outcome y --forecast f --json")?;
+    let verdict = &serde_json::from_str::<Value>(&findings)?["verdict"];
+    ensure!(
+        verdict == "fail",
+        "a wrong forecast got the verdict {verdict}"
+    );
+    Ok(())
 }
