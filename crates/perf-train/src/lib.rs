@@ -7,9 +7,9 @@
 //! One that forecasts each action is right after one step:
 //!
 //! ```
-//! use perf_models::policy::{Explore, Threshold};
-//! use perf_models::{Conditional, Model, law::Bernoulli};
-//! use perf_scoring::rule::Brier;
+//! use perf_train::perf_models::policy::{Explore, Threshold};
+//! use perf_train::perf_models::{Conditional, Model, law::Bernoulli};
+//! use perf_train::perf_scoring::rule::Brier;
 //! use perf_train::{Ending, Member, Retraining, Shape, Trainer};
 //! use perf_train::{environment::Population, family::Rates};
 //!
@@ -74,6 +74,7 @@ pub use retraining::{History, Retraining, Round, Run, retrain_once};
 pub use risk::{Mean, Risk, Test};
 pub use search::Optimum;
 pub use trainer::{Descent, Fit, Trainer};
+pub use {ndarray, perf_models, perf_scoring};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
