@@ -39,7 +39,7 @@ impl Evidence {
                 let is_plain = rows.weights().is_none()
                     && rows.counts().is_none()
                     && rows.clusters().is_none();
-                if is_plain && summary.kind() == estimate::Kind::Binary {
+                if is_plain {
                     // The log has checked all that could be wrong with such a row.
                     summary.observe_all(
                         rows.actions(),

@@ -13,9 +13,10 @@ use arrow_schema::{ArrowError, DataType};
 
 use super::chunk::{Decoding, Piece, Values};
 use super::error::{Fault, Flaw};
-use super::labels::Spellings;
+
 use super::number::Notation;
 use super::origin::unreadable;
+use super::spellings::Spellings;
 use super::{Column, ColumnKind, Error};
 
 /// The values of a text column that its decimal mark is learnt from.

@@ -4,8 +4,9 @@ use arrow_array::{ArrayRef, BinaryArray, Float64Array};
 
 use super::Place;
 use super::error::Fault;
-use super::labels::Spellings;
+
 use super::part::Part;
+use super::spellings::Spellings;
 
 /// A column to read, and how.
 #[derive(Debug, Clone, PartialEq, Eq)]

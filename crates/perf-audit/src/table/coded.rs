@@ -6,7 +6,8 @@ use arrow_array::{Array, ArrayRef};
 use foldhash::HashMap;
 
 use super::error::Flaw;
-use super::labels::{BLANK, Dictionary, Spellings, UNSEEN};
+use super::labels::{BLANK, Dictionary, UNSEEN};
+use super::spellings::Spellings;
 use crate::codes::look_up;
 
 /// Integers from 0 up to this index a table; the others are hashed.

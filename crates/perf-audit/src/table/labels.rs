@@ -1,7 +1,6 @@
 //! Labels as dense ids, in order of first appearance.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -10,7 +9,9 @@ use perf_math::simd::prefetch;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::error::Flaw;
+use super::spellings::{Key, Spellings};
 use super::{MAX_LABEL_BYTES, MAX_LABELS};
+use crate::codes::look_up;
 
 /// The id of an empty or null label. It has no entry among the labels.
 pub const BLANK: u32 = u32::MAX;
@@ -28,27 +29,15 @@ const CACHED_LABELS: usize = 4096;
 const FETCHED: usize = 128;
 
 /// The labels of one column so far. Each spelling is cleaned once, when it is first seen.
+#[derive(Default)]
 pub(super) struct Dictionary {
     /// Those that have not been handed on yet.
     pub new_labels: Vec<String>,
     count: u32,
-    by_byte: [u32; 256],
+
     short: HashTable<(Key, u32)>,
     hasher: RandomState,
     long: HashMap<Box<[u8]>, u32>,
-}
-
-impl Default for Dictionary {
-    fn default() -> Self {
-        Self {
-            new_labels: Vec::new(),
-            count: 0,
-            by_byte: [UNSEEN; 256],
-            short: HashTable::new(),
-            hasher: RandomState::default(),
-            long: HashMap::default(),
-        }
-    }
 }
 
 impl Dictionary {
@@ -72,7 +61,36 @@ impl Dictionary {
         spellings: &Spellings,
         ids: &mut Vec<u32>,
     ) -> Result<(), (Vec<u8>, Flaw)> {
-        self.extend_known(spellings, ids);
+        let Some(codes) = spellings.codes() else {
+            return self.extend_by_key(spellings, ids);
+        };
+        let mut by_code = Vec::new();
+        let assigned = self.extend_by_key(spellings, &mut by_code);
+        let is_valid = |&&code: &&u8| usize::from(code) < by_code.len();
+        let rows = match assigned {
+            Ok(()) => codes.len(),
+            Err(_) => codes.iter().take_while(is_valid).count(),
+        };
+        look_up(&by_code, UNSEEN, &codes[..rows], ids);
+        assigned
+    }
+
+    /// Fills `ids` where a spelling has been seen, and with [`UNSEEN`] elsewhere.
+    pub fn extend_known(&self, spellings: &Spellings, ids: &mut Vec<u32>) {
+        let Some(codes) = spellings.codes() else {
+            return self.find_keys(spellings, ids);
+        };
+        let mut by_code = Vec::new();
+        self.find_keys(spellings, &mut by_code);
+        look_up(&by_code, UNSEEN, codes, ids);
+    }
+
+    fn extend_by_key(
+        &mut self,
+        spellings: &Spellings,
+        ids: &mut Vec<u32>,
+    ) -> Result<(), (Vec<u8>, Flaw)> {
+        self.find_keys(spellings, ids);
         if !ids.contains(&UNSEEN) {
             return Ok(());
         }
@@ -87,8 +105,7 @@ impl Dictionary {
         Ok(())
     }
 
-    /// Fills `ids` where a spelling has been seen, and with [`UNSEEN`] elsewhere.
-    pub fn extend_known(&self, spellings: &Spellings, ids: &mut Vec<u32>) {
+    fn find_keys(&self, spellings: &Spellings, ids: &mut Vec<u32>) {
         let find = |key: Key| match key.length() {
             Key::ELSEWHERE => self.find_long(spellings.resolve_long(key)),
             _ => self.find(key),
@@ -116,9 +133,6 @@ impl Dictionary {
 
     #[inline(always)]
     fn find(&self, key: Key) -> u32 {
-        if key.length() == 1 {
-            return self.by_byte[usize::from(key.low as u8)];
-        }
         let entry = (self.short).find(key.hash(&self.hasher), |&(other, _)| other == key);
         entry.map_or(UNSEEN, |&(_, id)| id)
     }
@@ -145,13 +159,12 @@ impl Dictionary {
             self.count += 1;
             self.count - 1
         };
-        match (spelling, Key::pack(spelling)) {
-            (&[byte], _) => self.by_byte[usize::from(byte)] = id,
-            (_, Some(key)) => {
+        match Key::pack(spelling) {
+            Some(key) => {
                 let hash = |&(key, _): &(Key, u32)| key.hash(&self.hasher);
                 self.short.insert_unique(hash(&(key, id)), (key, id), hash);
             }
-            (_, None) => drop(self.long.insert(spelling.into(), id)),
+            None => drop(self.long.insert(spelling.into(), id)),
         }
         Ok(id)
     }
@@ -186,103 +199,6 @@ pub(super) fn clean(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// A column of labels as a decoding thread hands it over: ready to look up, but without ids,
-/// which only the thread that sees the rows in order can give.
-#[derive(Default)]
-pub(super) struct Spellings {
-    keys: Vec<Key>,
-    long: Vec<u8>,
-}
-
-impl Spellings {
-    pub fn with_capacity(rows: usize) -> Self {
-        Self {
-            keys: Vec::with_capacity(rows),
-            long: Vec::new(),
-        }
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, spelling: &[u8]) {
-        let key = Key::pack(spelling).unwrap_or_else(|| {
-            let low = self.long.len() as u64;
-            self.long.extend_from_slice(spelling);
-            Key {
-                low,
-                high: u64::from(Key::ELSEWHERE) << 56 | spelling.len() as u64,
-            }
-        });
-        self.keys.push(key);
-    }
-
-    fn resolve<'a>(&'a self, key: Key, bytes: &'a [u8; 16]) -> &'a [u8] {
-        match key.length() {
-            Key::ELSEWHERE => self.resolve_long(key),
-            length => &bytes[..usize::from(length)],
-        }
-    }
-
-    fn resolve_long(&self, key: Key) -> &[u8] {
-        &self.long[key.low as usize..][..(key.high << 8 >> 8) as usize]
-    }
-}
-
-/// Up to 15 bytes, with their number in the last, so that most labels hash and compare as integers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(Rust, packed(4))]
-struct Key {
-    low: u64,
-    high: u64,
-}
-
-impl Key {
-    /// In place of the length: the key holds the offset and length of a longer spelling.
-    const ELSEWHERE: u8 = u8::MAX;
-
-    /// Uses overlapping loads, because a copy of unknown length costs more than the lookup.
-    #[inline(always)]
-    fn pack(bytes: &[u8]) -> Option<Self> {
-        let length = bytes.len();
-        let (low, high) = if let [byte] = *bytes {
-            (byte.into(), 0)
-        } else if length < 4 {
-            let byte = |at: usize| bytes.get(at).map_or(0, |&byte| u64::from(byte) << (8 * at));
-            (byte(0) | byte(1) | byte(2), 0)
-        } else if length < 8 {
-            let (first, last) = (
-                u32::from_le_bytes(*bytes.first_chunk()?),
-                u32::from_le_bytes(*bytes.last_chunk()?),
-            );
-            (u64::from(first) | u64::from(last) << (8 * (length - 4)), 0)
-        } else if length < 16 {
-            let (first, last) = (
-                u64::from_le_bytes(*bytes.first_chunk()?),
-                u64::from_le_bytes(*bytes.last_chunk()?),
-            );
-            (first, last >> 8 >> (8 * (15 - length)))
-        } else {
-            return None;
-        };
-        Some(Self {
-            low,
-            high: high | (length as u64) << 56,
-        })
-    }
-
-    #[inline(always)]
-    fn hash(self, hasher: &RandomState) -> u64 {
-        hasher.hash_one(u128::from_le_bytes(self.bytes()))
-    }
-
-    fn length(self) -> u8 {
-        (self.high >> 56) as u8
-    }
-
-    fn bytes(self) -> [u8; 16] {
-        (u128::from(self.high) << 64 | u128::from(self.low)).to_le_bytes()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -291,7 +207,7 @@ mod tests {
     fn labels_of_every_length_come_back_as_they_went_in() {
         let alphabet = "abcdefghijklmnopqrstuvwxyz";
         let labels: Vec<&str> = (1..=26).map(|length| &alphabet[..length]).collect();
-        let mut spellings = Spellings::default();
+        let mut spellings = Spellings::with_capacity(0);
         labels
             .iter()
             .chain(&labels)
@@ -303,9 +219,23 @@ mod tests {
     }
 
     #[test]
+    fn ids_stop_at_the_first_bad_label_among_few() {
+        let mut spellings = Spellings::with_capacity(0);
+        for label in [&b"a"[..], b"", b"a", b"\xff", b"b", b"a"] {
+            spellings.push(label);
+        }
+        let mut ids = Vec::new();
+        let assigned = Dictionary::default().extend(&spellings, &mut ids);
+        assert_eq!(
+            (assigned, ids),
+            (Err((vec![0xff], Flaw::NotText)), vec![0, BLANK, 0])
+        );
+    }
+
+    #[test]
     fn many_labels_keep_their_ids() {
         let count = 3 * CACHED_LABELS as u32;
-        let mut spellings = Spellings::default();
+        let mut spellings = Spellings::with_capacity(0);
         for label in 0..count {
             spellings.push(format!("{label:x>width$}", width = label as usize % 20).as_bytes());
         }

@@ -43,6 +43,7 @@ mod part;
 mod read;
 mod sequence;
 mod shared;
+mod spellings;
 mod write;
 
 pub use chunk::{Chunk, Column, ColumnKind};

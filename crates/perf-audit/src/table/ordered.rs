@@ -59,15 +59,17 @@ where
     };
     thread::scope(|scope| {
         let _stop = Stop(&board);
-        for _ in 1..threads {
-            // Where the system has no thread to give, the caller does the work.
-            drop(thread::Builder::new().spawn_scoped(scope, help));
-        }
-        let mut state = board.lock();
+        let (mut consumed, mut state) = (0, board.lock());
         while !state.is_stopped && !state.is_done() {
             state = match state.stepped.pop_front() {
                 Some(result) => {
                     drop(board.announce(state));
+                    consumed += 1;
+                    // To start a thread takes longer than all of a small table.
+                    for _ in (1..threads).filter(|_| consumed == 2) {
+                        // Where the system has no thread to give, the caller does the work.
+                        drop(thread::Builder::new().spawn_scoped(scope, help));
+                    }
                     consume(result)?;
                     board.lock()
                 }

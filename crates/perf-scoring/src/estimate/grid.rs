@@ -3,6 +3,8 @@
 //! A summary uses the finest level that keeps its leaves few enough. That level depends on the
 //! rows and not on their order, so summaries merge.
 
+use std::hint::select_unpredictable;
+
 use super::Kind;
 
 /// Bins for one side of ½: four to each doubling of the odds up to 2³⁰, and the last for certainty.
@@ -57,28 +59,18 @@ fn odds_bin(p: f64) -> i64 {
     let rarer = p.min(1.0 - p) + 0.0;
     let steps = ((((1.0 - rarer) / rarer).to_bits() - 1.0_f64.to_bits()) >> 50) as i64;
     let steps = steps.min(120) + i64::from(rarer == 0.0);
-    if p < 0.5 {
-        SIDE - 1 - steps
-    } else {
-        SIDE + steps
-    }
+    select_unpredictable(p < 0.5, SIDE - 1 - steps, SIDE + steps)
 }
 
 /// Sorts by the likeliest class, then by the runner-up, then by the likeliest's probability.
 fn class_bin(forecast: &[f64]) -> i64 {
-    let likeliest_but = |skipped: Option<usize>| {
-        let classes = (0..forecast.len()).filter(|&class| Some(class) != skipped);
-        let first_best = |best: usize, next: usize| {
-            if forecast[next] > forecast[best] {
-                next
-            } else {
-                best
-            }
-        };
-        classes.reduce(first_best).unwrap_or(0)
-    };
-    let first = likeliest_but(None);
-    let second = likeliest_but(Some(first));
+    let (mut best, mut runner_up) = ((0, forecast[0]), (0, f64::NEG_INFINITY));
+    for next in forecast.iter().copied().enumerate().skip(1) {
+        let second_best = select_unpredictable(next.1 > runner_up.1, next, runner_up);
+        runner_up = select_unpredictable(next.1 > best.1, best, second_best);
+        best = select_unpredictable(next.1 > best.1, next, best);
+    }
+    let (first, second) = (best.0, runner_up.0);
     ((first as i64) << 24 | (second as i64) << 8) + odds_bin(forecast[first])
 }
 

@@ -1,5 +1,6 @@
 //! A row's place in a log, and the smallest group of rows that a summary keeps apart.
 
+use perf_math::simd::prefetch;
 use perf_models::Error as Input;
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +9,9 @@ use super::residuals::Residuals;
 use super::vector::Vector;
 use crate::Result;
 use crate::decision::{Relabel, relabelled};
+
+/// Scattered leaves are fetched so many before they are used.
+const AHEAD: usize = 16;
 
 /// Where a row belongs and how much it counts. The ids are the caller's own numbering.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,10 +131,20 @@ impl Leaf {
     #[inline(always)]
     pub fn union(leaves: &[Self], members: &[u32]) -> Self {
         let mut union = leaves[members[0] as usize].clone();
-        members[1..]
-            .iter()
-            .for_each(|&member| union.merge(&leaves[member as usize]));
+        for (index, &member) in members.iter().enumerate().skip(1) {
+            if let Some(&later) = members.get(index + AHEAD) {
+                Self::prefetch(leaves, later);
+            }
+            union.merge(&leaves[member as usize]);
+        }
         union
+    }
+
+    /// Hints that a leaf will soon be read, from its start to its end.
+    #[inline(always)]
+    pub fn prefetch(leaves: &[Self], position: u32) {
+        prefetch(leaves, position as usize);
+        prefetch(leaves, position as usize + 1);
     }
 
     #[inline(always)]

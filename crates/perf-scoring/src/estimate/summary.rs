@@ -100,7 +100,7 @@ impl Summary {
         Ok(())
     }
 
-    /// Adds independent rows of weight 1, one for each of `outcomes`. For a binary outcome this is
+    /// Adds independent rows of weight 1, one for each of `outcomes`. This is up to
     /// several times quicker than [`observe`](Self::observe), and gives the same but for rounding.
     ///
     /// ```
@@ -140,13 +140,40 @@ impl Summary {
                 }
                 continue;
             }
-            for (index, forecast) in batch.forecasts.chunks_exact(width).enumerate() {
-                let row = Row {
-                    group: batch.groups[index],
-                    ..Row::action(batch.actions[index])
-                };
-                self.observe(row, forecast, batch.outcomes[index])?;
+            match self.kind {
+                Kind::Mean => self.observe_batch(Kind::Mean, batch)?,
+                kind => self.observe_batch(kind, batch)?,
             }
+        }
+        Ok(())
+    }
+
+    /// Finds where each row belongs before it visits any leaf, so that the cache misses overlap.
+    #[inline(always)]
+    fn observe_batch(&mut self, kind: Kind, batch: Batch<'_>) -> Result<()> {
+        self.make_room()?;
+        let forecasts = batch.forecasts.chunks_exact(kind.width());
+        let row = |index: usize| Row {
+            group: batch.groups[index],
+            ..Row::action(batch.actions[index])
+        };
+        let mut keys = Vec::with_capacity(batch.outcomes.len());
+        for (index, forecast) in forecasts.clone().enumerate() {
+            kind.check_outcome(batch.outcomes[index])?;
+            kind.check_forecast(forecast)?;
+            keys.push(Key::new(
+                &row(index),
+                grid::edge(kind, forecast, self.level),
+            ));
+        }
+        if self.leaves.len() > GRAIN {
+            for key in &keys {
+                let candidate = self.index.find(hash(key), |_| true);
+                Leaf::prefetch(&self.leaves, candidate.map_or(0, |&leaf| leaf));
+            }
+        }
+        for (index, (key, forecast)) in keys.into_iter().zip(forecasts).enumerate() {
+            (self.leaf_at(key)).observe(kind, &row(index), forecast, batch.outcomes[index]);
         }
         Ok(())
     }
@@ -209,10 +236,20 @@ impl Summary {
     fn leaf_for(&mut self, kind: Kind, row: &Row, forecast: &[f64]) -> Result<&mut Leaf> {
         row.check()?;
         kind.check_forecast(forecast)?;
-        if self.leaves.len() >= self.capacity {
-            self.tidy()?;
+        self.make_room()?;
+        Ok(self.leaf_at(Key::new(row, grid::edge(kind, forecast, self.level))))
+    }
+
+    #[inline(always)]
+    fn make_room(&mut self) -> Result<()> {
+        match self.leaves.len() < self.capacity {
+            true => Ok(()),
+            false => self.tidy(),
         }
-        let key = Key::new(row, grid::edge(kind, forecast, self.level));
+    }
+
+    #[inline(always)]
+    fn leaf_at(&mut self, key: Key) -> &mut Leaf {
         let found = self
             .index
             .find(hash(&key), |&leaf| self.leaves[leaf as usize].key == key);
@@ -220,7 +257,7 @@ impl Summary {
             Some(&position) => position as usize,
             None => self.insert(key),
         };
-        Ok(&mut self.leaves[position])
+        &mut self.leaves[position]
     }
 
     #[cold]
@@ -240,7 +277,11 @@ impl Summary {
         self.capacity = leaves.len() + (leaves.len() / 2).max(self.spare_bins());
         // A log that has filled the table once will again, and growing it visits every leaf.
         let is_large = leaves.len() > GRAIN;
-        self.index = HashTable::with_capacity(if is_large { self.capacity } else { 0 });
+        self.index = HashTable::with_capacity(if is_large {
+            self.capacity + pending::BATCH
+        } else {
+            0
+        });
         for (position, leaf) in leaves.iter().enumerate() {
             let rehash = |&leaf: &u32| hash(&leaves[leaf as usize].key);
             self.index

@@ -15,8 +15,9 @@ use super::records::{Record, Records, line_breaks};
 use super::{Block, CsvFile};
 use crate::table::chunk::{Decoding, Piece, Values};
 use crate::table::error::Fault;
-use crate::table::labels::{Spellings, trim};
+use crate::table::labels::trim;
 use crate::table::number::Notation;
+use crate::table::spellings::Spellings;
 use crate::table::{Column, Error, MAX_ROW_BYTES, header};
 
 /// The values that a file's decimal mark is learnt from, unless none of them shows it.

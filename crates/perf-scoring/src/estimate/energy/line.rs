@@ -3,8 +3,6 @@
 use ndarray::ArrayView1;
 use perf_models::Error as Input;
 
-use rayon::prelude::*;
-
 use crate::Result;
 use crate::estimate::grid::{ordered, unordered};
 use crate::estimate::leaf::check_size;
@@ -90,7 +88,7 @@ fn sorted(values: ArrayView1<'_, f64>, name: &'static str) -> Result<Vec<i64>> {
 
 /// ∫ height(C(x)) dx between the first point and the last, where C(x) is the mass up to x.
 pub(super) fn integrate(mut masses: Vec<[f64; 2]>, height: impl Fn(f64) -> f64) -> f64 {
-    masses.par_sort_unstable_by_key(|&[at, _]| ordered(at));
+    masses.sort_unstable_by_key(|&[at, _]| ordered(at));
     let mut below = 0.0;
     let areas = masses.windows(2).map(|pair| {
         below += pair[0][1];

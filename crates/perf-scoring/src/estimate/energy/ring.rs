@@ -73,6 +73,7 @@ impl Ring {
             let wrapped = if self.is_whole { &[][..] } else { &self.rows };
             let rows = self.rows[places.start..].iter().chain(wrapped);
             let rows: Vec<u32> = rows.take(places.len() + self.lags).copied().collect();
+            rows.iter().for_each(|&row| Leaf::prefetch(leaves, row));
             let unit = |&row: &u32| {
                 let leaf = &leaves[row as usize];
                 let cluster = leaf.key.cluster.unwrap_or(0);
