@@ -335,3 +335,17 @@ fn codes_with_leading_zeros_are_labels_and_not_numbers() {
         [ColumnKind::Number, ColumnKind::Label, ColumnKind::Label]
     );
 }
+
+#[test]
+fn a_damaged_start_or_end_is_given_its_own_cause() {
+    let titles = "A title\n".repeat(200);
+    let cases: [(String, &[&str]); 4] = [
+        (format!("\n\"{CLEAN}"), &["line 2", "does not close"]),
+        (titles + CLEAN, &["first 200 rows"]),
+        (format!("{CLEAN}treat,1"), &["line 5", "cut short"]),
+        ("PAR1".into(), &["cut short", "Parquet"]),
+    ];
+    for (contents, parts) in cases {
+        refuses(contents, &usual(), parts);
+    }
+}

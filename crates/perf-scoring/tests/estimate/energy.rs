@@ -91,11 +91,21 @@ fn laws_of_one_number_give_the_mean_over_pairs() {
         let (log, wanted) = ensembles(60, 1, seed, false);
         let (mut of_ensembles, mut of_normals) = (EnergySummary::new(), EnergySummary::new());
         for (row, members, outcome) in &log {
-            let (ensemble, normal) = (Ensemble::new(&members[..]), Normal::new(members[0], members[1]));
-            of_ensembles.observe(*row, ensemble.unwrap(), outcome[0]).unwrap();
-            of_normals.observe(*row, normal.unwrap(), outcome[0]).unwrap();
+            let (ensemble, normal) = (
+                Ensemble::new(&members[..]),
+                Normal::new(members[0], members[1]),
+            );
+            of_ensembles
+                .observe(*row, ensemble.unwrap(), outcome[0])
+                .unwrap();
+            of_normals
+                .observe(*row, normal.unwrap(), outcome[0])
+                .unwrap();
         }
-        assert_close(of_ensembles.assess(&UNBINNED).unwrap().divergence.estimate, wanted);
+        assert_close(
+            of_ensembles.assess(&UNBINNED).unwrap().divergence.estimate,
+            wanted,
+        );
 
         let folded_mean = |loc: f64, scale: f64| {
             let z = loc / scale / 2.0_f64.sqrt();
@@ -107,7 +117,10 @@ fn laws_of_one_number_give_the_mean_over_pairs() {
             let crossed = folded_mean(f[0] - z[0], f[1]) + folded_mean(g[0] - y[0], g[1]);
             0.5 * (crossed - (y[0] - z[0]).abs() - folded_mean(f[0] - g[0], f[1].hypot(g[1])))
         });
-        assert_close(of_normals.assess(&UNBINNED).unwrap().divergence.estimate, wanted);
+        assert_close(
+            of_normals.assess(&UNBINNED).unwrap().divergence.estimate,
+            wanted,
+        );
     }
 }
 

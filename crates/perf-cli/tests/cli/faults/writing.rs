@@ -147,6 +147,23 @@ fn a_kill_while_a_page_and_a_state_are_written_leaves_no_trace() {
     sandbox.run(MONITOR).success();
 }
 
+#[test]
+fn a_kill_while_standard_input_is_saved_leaves_no_copy_of_the_log() {
+    let sandbox = prepared();
+    let before = sandbox.files();
+    let mut command = sandbox.command("monitor - --action a --outcome y --forecast f");
+    let command = command
+        .env("TMPDIR", sandbox.path(""))
+        .stdin(Stdio::piped());
+    let mut run = command.spawn().unwrap();
+    let mut input = run.stdin.take().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| (0..2_000).try_for_each(|_| input.write_all(log(1_000).as_bytes())));
+        kill_once_drafted(&mut run, &sandbox, 1);
+    });
+    assert!(sandbox.files() == before);
+}
+
 /// Kills `run` once it has bytes in so many files that have no name yet.
 fn kill_once_drafted(run: &mut Child, sandbox: &Sandbox, drafts: usize) {
     let (folder, started) = (sandbox.path("").canonicalize().unwrap(), Instant::now());

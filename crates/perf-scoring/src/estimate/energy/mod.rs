@@ -30,7 +30,7 @@ use crate::decision::Relabel;
 /// only ensembles, and no clusters. Otherwise, past about 500 rows, each row meets a fixed
 /// pseudo-random set of at least 16 others: still unbiased, and linear in time.
 ///
-/// Memory grows with the rows: about 500 bytes each at its peak, and the forecast unless it repeats the last
+/// Memory grows with the rows: about 250 bytes each at its peak, and the forecast unless it repeats the last
 /// one for its action.
 ///
 /// ```
