@@ -285,3 +285,32 @@ fn bad_input_is_named() {
             .contains("a cluster for every row")
     );
 }
+
+#[test]
+fn a_large_log_is_assessed_alike_on_any_number_of_threads() {
+    let rng = &mut seeded(3);
+    let mut entry = |clustered: bool| {
+        let row = Row {
+            group: rng.random_range(0..4),
+            cluster: clustered.then(|| rng.random_range(0..3_000)),
+            ..Row::action(rng.random_range(0..2_000))
+        };
+        (row, vec![rng.random()], f64::from(rng.random_bool(0.4)))
+    };
+    for clustered in [false, true] {
+        let log: Vec<Entry> = (0..60_000).map(|_| entry(clustered)).collect();
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            pool.unwrap().install(|| assess(Kind::Binary, &log))
+        };
+        let found = on(1);
+        assert!(found == on(3));
+        if !clustered {
+            let column = |value: fn(&Entry) -> f64| Array1::from_iter(log.iter().map(value));
+            let (outcomes, forecasts) = (column(|entry| entry.2), column(|entry| entry.1[0]));
+            let cells = Array1::from_iter(log.iter().map(|(row, ..)| 4 * row.action + row.group));
+            let wanted = brier_divergence(outcomes.view(), forecasts.view(), cells.view());
+            assert_close(found.unbinned.estimate, wanted.unwrap());
+        }
+    }
+}
