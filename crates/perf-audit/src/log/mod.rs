@@ -1,32 +1,8 @@
-//! A table as a stream of valid rows of action, outcome and forecast, with the rest accounted for.
+//! A table as valid rows of action, outcome and forecast, with the rest accounted for.
 //!
-//! [`Options`] say which columns hold what. [`Log::read`] gives the rows that can be used to one
-//! consumer, in order, and returns an [`Accounting`] of all of them. A blank value leaves its row
-//! out, and is counted. A wrong or ambiguous one is an [`Error`] that says where it is.
-//!
-//! ```
-//! use perf_audit::log::{Error, Log, Options};
-//! use perf_audit::table::Input;
-//!
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("log.csv");
-//! std::fs::write(&path, "arm,died,f_wait,f_treat\nwait,yes,0.5,0.25\nwait,,0.5,0.25\n")?;
-//! let options = Options {
-//!     action: "arm".into(),
-//!     outcome: vec!["died".into()],
-//!     forecast: Some("f_{action}".into()),
-//!     ..Options::default()
-//! };
-//! let mut residual = 0.0;
-//! let accounting = Log::open(&Input::files([&path]), &options)?.read(|rows| {
-//!     residual += rows.outcomes().iter().zip(rows.forecasts()).map(|(y, f)| y - f).sum::<f64>();
-//!     Ok::<(), Error>(())
-//! })?;
-//! assert_eq!(residual, 0.5);
-//! assert_eq!((accounting.read, accounting.used), (2, 1));
-//! assert_eq!(accounting.untested_actions, ["treat"]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! [`Options`] say which columns hold what, and an [`Accounting`] says what became of every row.
+//! A blank value leaves its row out, and is counted. A wrong or ambiguous one is an [`Error`] that
+//! says where it is.
 
 mod accounting;
 mod actions;
@@ -41,15 +17,19 @@ mod pattern;
 mod plan;
 mod rows;
 mod spelling;
+#[cfg(test)]
+mod tests;
 mod values;
 
 pub use accounting::{Accounting, ActionRows, LeftOut, Reason};
 pub use error::Error;
-pub use options::{Kind, Options, Shape};
-pub use rows::{EveryAction, Names, Rows};
+pub use options::{Kind, Options};
+pub use rows::Names;
 
 pub(crate) use accounting::{EXAMPLES, Piece};
+pub(crate) use options::Shape;
 pub(crate) use outcome::{check_events, code as outcome_code};
+pub(crate) use rows::{EveryAction, Rows};
 pub(crate) use spelling::fold;
 
 use crate::table::{Column, Input, Table, Totals};
@@ -72,7 +52,7 @@ pub const MAX_ROWS: u64 = 1 << 53;
 pub const MAX_MAGNITUDE: f64 = 1e30;
 
 /// A table whose columns have been matched to their roles.
-pub struct Log {
+pub(crate) struct Log {
     table: Table,
     plan: Plan,
 }

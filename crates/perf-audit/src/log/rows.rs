@@ -39,7 +39,7 @@ pub(super) struct Feature<'a> {
     pub ids: Cow<'a, [u32]>,
 }
 
-/// The labels behind the ids in [`Rows`]. The lists only grow, and may name what no used row has.
+/// The labels behind the ids of a log. The lists may name what no used row has.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Names {
     /// Each action.

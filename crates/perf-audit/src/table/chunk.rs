@@ -80,14 +80,9 @@ pub struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    /// The number of rows.
+    /// The number of rows, which is at least 1.
     pub fn len(&self) -> usize {
         self.piece.rows
-    }
-
-    /// Whether there are no rows. A consumer is never given such a chunk.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
     }
 
     /// The values of a [`Column::number`], with NaN for a blank. Empty for a column of labels.

@@ -1,30 +1,8 @@
-//! Files and Arrow batches as a stream of typed columns.
+//! What to read: CSV files (plain, gzipped or on standard input), Parquet files or Arrow batches.
 //!
-//! A [`Table`] is one or more CSV files (plain, gzipped or on standard input), Parquet files or
-//! Arrow batches with the same columns. [`Table::read`] decodes only the columns asked for, on
-//! several threads, and hands [`Chunk`]s to one consumer in file order. Where a chunk ends depends
-//! on the input alone, so the number of threads never changes a result.
-//!
-//! ```
-//! use perf_audit::table::{Column, Error, Input, Table};
-//!
-//! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("log.csv");
-//! std::fs::write(&path, "Arm;Risk\ntreat;0,25\nwait;50%\ntreat;0,5\n")?;
-//! let table = Table::open(&Input::files([&path]), &["arm", "risk"])?;
-//!
-//! let mut totals = Vec::new();
-//! let read = table.read(&[Column::label("arm"), Column::number("risk")], |chunk| {
-//!     totals.resize(chunk.labels(0).len(), 0.0);
-//!     for (&arm, risk) in chunk.ids(0).iter().zip(chunk.numbers(1)) {
-//!         totals[arm as usize] += risk;
-//!     }
-//!     Ok::<(), Error>(())
-//! })?;
-//! assert_eq!(read.labels[0], ["treat", "wait"]);
-//! assert_eq!(totals, [0.75, 0.5]);
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+//! The sources of an [`Input`] have the same columns. Only those in use are decoded, on several
+//! threads, and one consumer gets them in chunks, in file order. Where a chunk ends depends on the
+//! input alone, so the number of threads never changes a result.
 
 mod arrow;
 mod chunk;
@@ -46,15 +24,14 @@ mod shared;
 mod spellings;
 mod write;
 
-pub use chunk::{Chunk, Column, ColumnKind};
 pub use error::{Error, Place};
 pub use input::{Input, Position, Progress, Source};
-pub use labels::BLANK;
-pub use read::Totals;
-pub use write::Written;
 
+pub(crate) use chunk::{Chunk, Column, ColumnKind};
 pub(crate) use header::same_text;
+pub(crate) use labels::BLANK;
 pub(crate) use number::{is_missing, plain_number};
+pub(crate) use read::Totals;
 
 use part::Part;
 
@@ -74,7 +51,7 @@ pub const MAX_HEADER_BYTES: usize = 1 << 20;
 const MAX_TITLE_ROWS: usize = 200;
 
 /// One or more sources whose headers have been read.
-pub struct Table {
+pub(crate) struct Table {
     parts: Vec<Part>,
     columns: Vec<String>,
     progress: Option<Progress>,

@@ -84,7 +84,7 @@ fn add_part(
     let Some(class) = (0..part.levels.len()).max_by(|a, b| gap(a).total_cmp(&gap(b))) else {
         return;
     };
-    let mut cells = vec![shortened(label, LABEL_WIDTH), thousands(part.rows as u64)];
+    let mut cells = vec![shortened(label, LABEL_WIDTH), thousands(part.rows)];
     cells.extend(
         findings
             .classes

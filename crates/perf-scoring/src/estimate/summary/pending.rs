@@ -227,7 +227,7 @@ impl Kernel for Add<'_> {
         let values = || batch.forecasts.iter().zip(batch.outcomes);
         let mut is_valid = true;
         for (&f, &y) in values() {
-            is_valid &= (0.0 <= f) & (f <= 1.0) & (y * (1.0 - y) == 0.0);
+            is_valid &= (0.0..=1.0).contains(&f) & (y * (1.0 - y) == 0.0);
         }
         let (mut actions, mut groups) = (0, 0);
         for (action, group) in batch.actions.iter().zip(batch.groups) {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::log::{Options, Reason};
+use crate::table::Input;
 use arrow_array::types::UInt8Type;
 use arrow_array::*;
 use arrow_cast::cast;
@@ -9,10 +11,8 @@ use arrow_schema::DataType;
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
-use perf_audit::log::{Options, Reason};
-use perf_audit::table::Input;
 
-use crate::support::*;
+use super::support::*;
 
 fn batch(arm: ArrayRef, y: ArrayRef, f: ArrayRef) -> RecordBatch {
     RecordBatch::try_from_iter_with_nullable([("F", f, true), ("y", y, true), ("arm", arm, true)])

@@ -1,9 +1,9 @@
 //! Labels, groups, counts and weights, and the accounting of every row.
 
-use perf_audit::log::{ActionRows, Error, Kind, Log, Options, Reason};
-use perf_audit::table::{BLANK, Column, Input};
+use crate::log::{ActionRows, Error, Kind, Log, Options, Reason};
+use crate::table::{BLANK, Column, Input};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn every_row_is_used_or_left_out_for_a_reason() {

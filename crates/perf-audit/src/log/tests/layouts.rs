@@ -1,9 +1,9 @@
 //! Where a log keeps its forecasts, for each kind of outcome.
 
-use perf_audit::log::{Kind, Options};
-use perf_audit::table::Source;
+use crate::log::{Kind, Options};
+use crate::table::Source;
 
-use crate::support::*;
+use super::support::*;
 
 fn pattern(kind: Kind, forecast: &str) -> Options {
     Options {

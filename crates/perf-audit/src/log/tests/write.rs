@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use perf_audit::table::{Column, Error, Input, Table};
+use crate::table::{Column, Error, Input, Table};
 
-use crate::support::*;
+use super::support::*;
 
 #[test]
 fn cells_stay_as_they_were_and_formulas_stay_text() {

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use perf_audit::log::{self, Options};
-use perf_audit::table::{ColumnKind, Error, Input, MAX_ROW_BYTES, Progress, Table};
+use crate::log::{self, Options};
+use crate::table::{ColumnKind, Error, Input, MAX_ROW_BYTES, Progress, Table};
 
-use crate::support::*;
+use super::support::*;
 
 const CLEAN: &str = "arm,y,f\ntreat,1,0.25\nno café,0,0.5\ntreat,0,0.125\n";
 

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use perf_audit::log::{Accounting, Error, Log, Options, Rows, Shape};
-use perf_audit::table::Input;
+use crate::log::{Accounting, Error, Log, Options, Rows, Shape};
+use crate::table::Input;
 
 pub struct Folder(tempfile::TempDir);
 

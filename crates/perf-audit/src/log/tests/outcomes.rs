@@ -1,8 +1,8 @@
 //! Outcomes: their spellings, events and codes for a missing one.
 
-use perf_audit::log::{Kind, Options};
+use crate::log::{Kind, Options};
 
-use crate::support::*;
+use super::support::*;
 
 fn log_of(outcomes: &str) -> String {
     outcomes
