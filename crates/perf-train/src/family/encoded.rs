@@ -1,14 +1,11 @@
 //! Linear families with categorical features.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use perf_models::Error as Input;
 
 use super::{Coefficients, Family, Layout, Linear, Link};
 use crate::observable::is_class;
 use crate::{Data, Member, Result, Shape};
-
-/// Indicators are written out for so many rows at a time.
-const BATCH_ROWS: usize = 512;
 
 /// A [`Linear`] family in which some features are the codes of categories.
 ///
@@ -50,18 +47,25 @@ impl<K> Encoded<K> {
     pub fn terms(&self, features: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         self.check(features)?;
         let mut terms = Array2::zeros((features.nrows(), self.term_count()));
-        let mut first = 0;
-        for (values, &levels) in features.columns().into_iter().zip(&self.levels) {
-            for (row, &value) in values.iter().enumerate() {
-                if levels == 0 {
-                    terms[[row, first]] = value;
-                } else if value > 0.0 {
-                    terms[[row, first + value as usize - 1]] = 1.0;
-                }
+        for (row, values) in features.rows().into_iter().enumerate() {
+            for (term, value) in self.present_terms(values) {
+                terms[[row, term]] = value;
             }
-            first += terms_of(levels);
         }
         Ok(terms)
+    }
+
+    /// The position and value of each term of a row, but for the indicators that are 0.
+    fn present_terms(&self, values: ArrayView1<'_, f64>) -> impl Iterator<Item = (usize, f64)> {
+        let mut end = 0;
+        (values.into_iter().zip(&self.levels)).filter_map(move |(&value, &levels)| {
+            let first = end;
+            end += terms_of(levels);
+            match levels {
+                0 => Some((first, value)),
+                _ => (value > 0.0).then(|| (first + value as usize - 1, 1.0)),
+            }
+        })
     }
 
     fn term_count(&self) -> usize {
@@ -146,14 +150,20 @@ impl<K: Link> Family for Encoded<K> {
         if self.levels.iter().all(|&levels| levels == 0) {
             return self.linear.laws(theta, shape, features);
         }
-        let mut laws = Vec::with_capacity(features.nrows() * shape.actions);
-        for batch in features.axis_chunks_iter(Axis(0), BATCH_ROWS) {
-            laws.extend(
-                self.linear
-                    .laws(theta, self.widened(shape), self.terms(batch)?.view())?,
-            );
+        let each = self.linear.all_coefficients(theta, self.widened(shape));
+        let (mut outputs, mut terms) = (
+            Vec::with_capacity(features.nrows() * each.len()),
+            Vec::new(),
+        );
+        for values in features.rows() {
+            terms.clear();
+            terms.extend(self.present_terms(values));
+            outputs.extend(each.iter().map(|output| {
+                let effect = |&(term, value): &(usize, f64)| Some(output.slopes.get(term)? * value);
+                output.intercept + terms.iter().filter_map(effect).sum::<f64>()
+            }));
         }
-        Ok(laws)
+        self.linear.link.laws(&mut outputs)
     }
 
     fn is_marginal(&self) -> bool {

@@ -10,7 +10,7 @@ use super::{Family, Link};
 use crate::{Member, Result, Shape};
 
 /// The most parameters that a linear family may have.
-const MOST_PARAMETERS: usize = 1 << 26;
+const MAX_PARAMETERS: usize = 1 << 26;
 
 /// How a [`Linear`] family treats the actions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +60,19 @@ impl<K: Link> Linear<K> {
         Ok(layout.coefficients(theta, action, output))
     }
 
+    /// Those of every output, action after action.
+    pub(super) fn all_coefficients<'a>(
+        &self,
+        theta: &'a [f64],
+        shape: Shape,
+    ) -> Vec<Coefficients<'a>> {
+        let layout = self.layout(shape);
+        let of_action = |action| {
+            (0..layout.outputs).map(move |output| layout.coefficients(theta, action, output))
+        };
+        (0..shape.actions).flat_map(of_action).collect()
+    }
+
     pub(crate) fn layout(&self, shape: Shape) -> Layout {
         let (intercepts, slope_sets) = match self.slopes {
             Slopes::Separate => (shape.actions, shape.actions),
@@ -87,7 +100,7 @@ impl<K: Link> Family for Linear<K> {
             .saturating_mul(layout.features)
             .saturating_mul(layout.sloped))
         .saturating_add(layout.intercepts.saturating_mul(layout.outputs));
-        Input::unless_at_most("parameters", found, MOST_PARAMETERS)?;
+        Input::unless_at_most("parameters", found, MAX_PARAMETERS)?;
         Ok(vec![0.0; found])
     }
 
@@ -105,12 +118,7 @@ impl<K: Link> Family for Linear<K> {
         shape: Shape,
         features: ArrayView2<'_, f64>,
     ) -> Result<Vec<K::Law>> {
-        let layout = self.layout(shape);
-        let each: Vec<Coefficients> = (0..shape.actions)
-            .flat_map(|action| {
-                (0..layout.outputs).map(move |output| layout.coefficients(theta, action, output))
-            })
-            .collect();
+        let each = self.all_coefficients(theta, shape);
         let (rows, width) = features.dim();
         let features = features.as_standard_layout();
         let values = features.as_slice().unwrap_or_default();

@@ -187,18 +187,23 @@ impl Link for LocationScale {
     }
 }
 
+impl<K: Link> Linear<K> {
+    fn on_quantities(self, problem: &Problem<'_>) -> Encoded<K> {
+        self.with_levels(vec![0; problem.data.shape().features])
+    }
+}
+
 macro_rules! fitted_by {
     ($($link:ident, $rule:ident => $loss:ident;)*) => {$(
         impl Minimise<$rule> for Linear<$link> {
-            fn minimise(&self, _rule: &$rule, problem: &Problem<'_>) -> Result<Solution> {
-                let start = super::Family::start(self, problem.data.shape())?;
-                solver::minimise::<loss::$loss>(self.layout(problem.data.shape()), &[], problem, start)
+            fn minimise(&self, rule: &$rule, problem: &Problem<'_>) -> Result<Solution> {
+                self.on_quantities(problem).minimise(rule, problem)
             }
         }
 
         impl Differentiate<$rule> for Linear<$link> {
-            fn gradient(&self, _rule: &$rule, problem: &Problem<'_>, theta: &[f64]) -> Result<Vec<f64>> {
-                solver::gradient::<loss::$loss>(self.layout(problem.data.shape()), &[], problem, theta)
+            fn gradient(&self, rule: &$rule, problem: &Problem<'_>, theta: &[f64]) -> Result<Vec<f64>> {
+                self.on_quantities(problem).gradient(rule, problem, theta)
             }
         }
 

@@ -13,7 +13,7 @@ use crate::observable::class_of;
 use crate::{Observable, Result, Shape};
 
 /// The most numbers that a table may hold.
-const MOST_ENTRIES: usize = 1 << 26;
+const MAX_ENTRIES: usize = 1 << 26;
 
 /// A free law for each action, and for each level of any discrete features.
 ///
@@ -108,7 +108,7 @@ impl<L: Finite + Observable> Family for Rates<L> {
         let found = tables
             .saturating_mul(self.cells())
             .saturating_mul(self.classes - 1);
-        Input::unless_at_most("rates in the table", found, MOST_ENTRIES)?;
+        Input::unless_at_most("rates in the table", found, MAX_ENTRIES)?;
         Ok(vec![L::Real::one() / L::Real::count(self.classes); found])
     }
 

@@ -1,36 +1,40 @@
 //! The rows of one regression, read in place and standardised on the fly.
 
-use std::ops::Range;
+use perf_math::{Real, sum};
 
-use ndarray::{ArrayBase, Ix2, ViewRepr};
-use perf_math::simd::{MAX_LANES, load_rows};
-use perf_math::{Kernel, Mask, Real, dispatch, sum};
-
+use super::group::{Column, Group, Indices, MAX_ROWS, VECTORS, each_row};
+use super::survey;
 use crate::data::check_features;
 use crate::family::terms_of;
 use crate::{Data, Result};
 
 /// The centre of a column is the median of this many evenly spaced rows.
 const MEDIAN_ROWS: usize = 63;
+/// With more indicators than this, it is quicker to look up the one that is 1.
+const MAX_DENSE_INDICATORS: usize = 16;
+/// The column of a level that has no indicator.
+pub(super) const NO_COLUMN: usize = usize::MAX;
 
-/// A design matrix that is never stored: indicators of the actions, then the features, each less
-/// its centre and times its scale.
+/// A design matrix that is never stored: indicators of the actions, then the terms, each less its
+/// centre and times its scale.
+///
+/// Most columns are *dense*, and are written out for a [`Group`] of rows at a time. A variable with
+/// many levels is *sparse*, and gives only the column in which each row has its 1.
 #[derive(Clone)]
 pub(super) struct Design<'a> {
     data: &'a Data<'a>,
-    /// An `ArrayView2`, spelt out because the alias would make `'a` invariant.
-    features: ArrayBase<ViewRepr<&'a f64>, Ix2, f64>,
-    /// The same numbers, if they lie row after row, or column after column.
-    by_row: Option<&'a [f64]>,
-    by_column: Option<&'a [f64]>,
-    /// Of each feature, if any is categorical: see [`Encoded`](crate::family::Encoded).
-    levels: &'a [usize],
     /// `None` for all of them.
     rows: Option<&'a [usize]>,
     /// The action of each intercept. A lone intercept serves every row.
     pub actions: &'a [usize],
+    dense: Vec<Dense>,
+    /// Where the dense columns lie among all, in ascending order.
+    pub dense_columns: Vec<usize>,
+    /// Each with the column of each code.
+    sparse: Vec<(Codes, Vec<usize>)>,
     pub centres: Vec<f64>,
-    /// These take every value into [−1, 1], and are 0 for a column that is all centre.
+    /// These take every value into [−1, 1], and are 0 for a column that is all centre. Such a column
+    /// keeps a coefficient of 0, so indicators can be read as they are.
     pub scales: Vec<f64>,
     pub constant: Vec<bool>,
     /// Subtracted from every outcome.
@@ -38,75 +42,109 @@ pub(super) struct Design<'a> {
     pub weight: f64,
 }
 
+/// What makes one or more dense columns.
+#[derive(Clone)]
+enum Dense {
+    Ones,
+    Quantity {
+        feature: usize,
+        term: usize,
+    },
+    /// A column for each of these codes.
+    Indicators(Codes, Vec<usize>),
+}
+
+#[derive(Clone, Copy)]
+enum Codes {
+    Actions,
+    Feature(usize),
+}
+
 impl<'a> Design<'a> {
-    /// Surveys the features of these rows, of which there is at least one.
+    /// Surveys the features of these rows, of which there is at least one. `levels` are as in
+    /// [`Encoded`](crate::family::Encoded).
     pub fn new(
         data: &'a Data<'a>,
-        levels: &'a [usize],
+        levels: &[usize],
         rows: Option<&'a [usize]>,
         actions: &'a [usize],
         centred: bool,
     ) -> Result<Self> {
-        let features = data.features();
-        let levels = if levels.iter().any(|&levels| levels > 0) {
-            levels
-        } else {
-            &[]
-        };
-        // For each term, the column that it copies, unless it is an indicator.
-        let sources: Vec<Option<usize>> = (0..features.ncols())
-            .flat_map(|column| {
-                let levels = levels.get(column).copied().unwrap_or(0);
-                std::iter::repeat_n((levels == 0).then_some(column), terms_of(levels))
-            })
-            .collect();
+        let terms = levels.iter().copied().map(terms_of).sum();
         let mut design = Self {
             data,
-            features,
-            by_row: features.to_slice(),
-            by_column: features.reversed_axes().to_slice(),
-            levels,
             rows,
             actions,
-            centres: vec![0.0; sources.len()],
+            dense: Vec::new(),
+            dense_columns: Vec::new(),
+            sparse: Vec::new(),
+            centres: vec![0.0; terms],
             scales: Vec::new(),
             constant: Vec::new(),
             outcome_centre: 0.0,
             weight: 0.0,
         };
         design.weight = design.total_weight();
-        let widest = |a: Option<Ranges>, b: Option<Ranges>| {
-            Some(
-                a?.into_iter()
-                    .zip(b?)
-                    .map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)))
-                    .collect(),
-            )
-        };
-        let ranges = sum::chunked(
-            design.len(),
-            design.chunk(),
-            |positions| dispatch(Survey(&design, positions)),
-            widest,
-        );
+        design.lay_out(levels);
+        let ranges = survey::ranges(&design, levels);
         if ranges.is_none() {
-            check_features(features)?;
+            check_features(data.features())?;
         }
-        for (term, (least, most)) in ranges.into_iter().flatten().enumerate() {
-            // A median keeps 0 as the centre of a rare indicator, and ignores outliers.
-            let centre = match sources[term] {
-                _ if !centred => 0.0,
-                Some(column) => design.median(|row| features[[row, column]]),
-                None => least,
-            };
-            let scale = (most - centre).max(centre - least).recip();
-            design.centres[term] = centre;
-            design
-                .scales
-                .push(if scale.is_finite() { scale } else { 0.0 });
-            design.constant.push(least == most);
-        }
+        design.standardise(&ranges.unwrap_or_default(), centred);
         Ok(design)
+    }
+
+    fn lay_out(&mut self, levels: &[usize]) {
+        if self.actions.len() == 1 {
+            self.dense.push(Dense::Ones);
+            self.dense_columns.push(0);
+        } else {
+            self.add_indicators(Codes::Actions, self.actions.to_vec(), 0);
+        }
+        let mut term = 0;
+        for (feature, &levels) in levels.iter().enumerate() {
+            let column = self.actions.len() + term;
+            if levels == 0 {
+                self.dense.push(Dense::Quantity { feature, term });
+                self.dense_columns.push(column);
+            } else {
+                self.add_indicators(Codes::Feature(feature), (1..levels).collect(), column);
+            }
+            term += terms_of(levels);
+        }
+    }
+
+    /// Gives each of the ascending `values` a column, from `first` on.
+    fn add_indicators(&mut self, codes: Codes, values: Vec<usize>, first: usize) {
+        if values.len() <= MAX_DENSE_INDICATORS {
+            self.dense_columns.extend(first..first + values.len());
+            self.dense.push(Dense::Indicators(codes, values));
+            return;
+        }
+        let mut columns = vec![NO_COLUMN; values[values.len() - 1] + 1];
+        for (value, column) in values.into_iter().zip(first..) {
+            columns[value] = column;
+        }
+        self.sparse.push((codes, columns));
+    }
+
+    fn standardise(&mut self, ranges: &[(f64, f64)], centred: bool) {
+        if centred {
+            self.centres = ranges.iter().map(|range| range.0).collect();
+            let features = self.data.features();
+            for variable in &self.dense {
+                // A median keeps 0 as the centre of a rare indicator, and ignores outliers.
+                if let &Dense::Quantity { feature, term } = variable {
+                    self.centres[term] = self.median(|row| features[[row, feature]]);
+                }
+            }
+        }
+        for (&(least, most), centre) in ranges.iter().zip(&self.centres) {
+            let scale = (most - centre).max(centre - least).recip();
+            let scale = if scale.is_finite() { scale } else { 0.0 };
+            self.scales.push(scale);
+            self.constant.push(least == most);
+        }
     }
 
     /// The same columns on some of the rows.
@@ -131,20 +169,24 @@ impl<'a> Design<'a> {
         self.actions.len() + self.centres.len()
     }
 
-    /// How many rows one task takes: enough to be worth a thread, in equal parts.
-    pub fn chunk(&self) -> usize {
-        let least = (super::PARALLEL_VALUES / self.width()).max(4096);
-        self.len()
-            .div_ceil(self.len().div_ceil(least))
-            .next_multiple_of(MAX_LANES)
+    pub fn sparse_variables(&self) -> usize {
+        self.sparse.len()
     }
 
-    #[inline(always)]
+    /// How many rows one task takes: enough to be worth a thread and a Hessian of its own, in equal
+    /// parts.
+    pub fn chunk(&self) -> usize {
+        let read = self.dense_columns.len() + self.sparse.len();
+        let least = (super::PARALLEL_VALUES / read)
+            .max(2 * (self.width() / read).pow(2))
+            .max(4096);
+        self.len()
+            .div_ceil(self.len().div_ceil(least))
+            .next_multiple_of(MAX_ROWS)
+    }
+
     pub fn row(&self, position: usize) -> usize {
-        match self.rows {
-            Some(rows) => rows[position],
-            None => position,
-        }
+        self.rows.map_or(position, |rows| rows[position])
     }
 
     /// The intercept, the weight and the centred outcome of each row.
@@ -182,228 +224,53 @@ impl<'a> Design<'a> {
         }
     }
 
-    /// Fills `columns` with the first rows of `positions`, one in each lane, and returns their
-    /// outcomes and weights. Spare lanes repeat the last row, with weight 0.
     #[inline(always)]
-    pub fn load<R: Real>(
-        &self,
-        zero: R,
-        positions: Range<usize>,
-        columns: &mut [R],
-        scratch: &mut Scratch<R>,
-    ) -> (R, R) {
-        let batch = self.batch::<R>(&positions);
-        let (intercepts, features) = columns.split_at_mut(self.actions.len());
-        if let [intercept] = intercepts {
-            *intercept = zero.splat(1.0);
-        } else {
-            let taken = batch.gather(
-                zero,
-                #[inline(always)]
-                |row| self.data.action(row) as f64,
-            );
-            for (intercept, &action) in intercepts.iter_mut().zip(self.actions) {
-                *intercept = zero.replace(taken.equals(action as f64), 1.0);
-            }
-        }
-        let features = &mut features[..self.centres.len()];
-        self.load_terms(zero, &batch, features, scratch);
-        for ((feature, &centre), &scale) in features.iter_mut().zip(&self.centres).zip(&self.scales)
-        {
-            *feature = (*feature - centre) * scale;
-        }
-        let mut weights = match self.data.weights() {
-            Some(weights) => batch.load(zero, weights),
-            None => zero.splat(1.0),
-        };
-        if positions.len() < R::LANES {
-            let lane = zero.load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
-            weights = weights.replace(lane.at_least(positions.len() as f64), 0.0);
-        }
-        (
-            batch.load(zero, self.data.outcomes()) - self.outcome_centre,
-            weights,
-        )
+    pub fn group<R: Real>(&self, zero: R) -> Group<'a, R> {
+        Group::new(zero, self.data, self.rows)
     }
 
+    /// Writes out a group's dense columns, and the column of each row in each sparse variable.
     #[inline(always)]
-    fn batch<R: Real>(&self, positions: &Range<usize>) -> Batch<'a> {
-        let (first, count) = (self.row(positions.start), positions.len().min(R::LANES));
-        let scattered = self.rows.map(|rows| &rows[positions.start..][..count]);
-        let adjacent =
-            count == R::LANES && scattered.is_none_or(|rows| rows[count - 1] - first == count - 1);
-        Batch {
-            first,
-            count,
-            scattered,
-            adjacent,
-        }
-    }
-
-    #[inline(always)]
-    fn load_terms<R: Real>(
-        &self,
-        zero: R,
-        batch: &Batch,
-        terms: &mut [R],
-        scratch: &mut Scratch<R>,
-    ) {
-        let Scratch { rows, codes } = scratch;
-        self.load_features(
-            zero,
-            batch,
-            if codes.is_empty() { terms } else { codes },
-            rows,
-        );
-        let mut term = 0;
-        for (&code, &levels) in codes.iter().zip(self.levels) {
-            if levels == 0 {
-                terms[term] = code;
-            }
-            for level in 1..levels {
-                terms[term + level - 1] = zero.replace(code.equals(level as f64), 1.0);
-            }
-            term += terms_of(levels);
-        }
-    }
-
-    #[inline(always)]
-    fn load_features<R: Real>(
-        &self,
-        zero: R,
-        batch: &Batch,
-        columns: &mut [R],
-        scratch: &mut [f64],
-    ) {
-        let width = columns.len();
-        if let Some(values) = self.by_row {
-            if batch.adjacent {
-                return load_rows(&values[batch.first * width..], columns);
-            }
-            for lane in 0..R::LANES {
-                let row = batch.row(lane);
-                scratch[lane * width..][..width].copy_from_slice(&values[row * width..][..width]);
-            }
-            load_rows(scratch, columns);
-        } else if let (Some(values), true) = (self.by_column, batch.adjacent) {
-            let (mut start, rows) = (batch.first, self.features.nrows());
-            for column in columns {
-                *column = zero.load(&values[start..start + R::LANES]);
-                start += rows;
-            }
-        } else if let Some(values) = self.by_column {
-            for (index, column) in columns.iter_mut().enumerate() {
-                *column = batch.load(zero, &values[index * self.features.nrows()..]);
-            }
-        } else {
-            for (index, column) in columns.iter_mut().enumerate() {
-                *column = batch.gather(
-                    zero,
-                    #[inline(always)]
-                    |row| self.features[[row, index]],
-                );
+    pub fn load<R: Real>(&self, group: &Group<R>, dense: &mut [Column<R>], sparse: &mut [Indices]) {
+        let (zero, mut next) = (group.zero, 0);
+        for variable in &self.dense {
+            match variable {
+                Dense::Ones => {
+                    dense[next] = [zero.splat(1.0); VECTORS];
+                    next += 1;
+                }
+                &Dense::Quantity { feature, term } => {
+                    let (centre, scale) = (self.centres[term], self.scales[term]);
+                    for (slot, values) in dense[next].iter_mut().zip(group.feature(feature)) {
+                        *slot = (values - centre) * scale;
+                    }
+                    next += 1;
+                }
+                Dense::Indicators(codes, values) => {
+                    let codes = codes.of(group);
+                    for (column, &value) in dense[next..].iter_mut().zip(values) {
+                        for (slot, codes) in column.iter_mut().zip(codes) {
+                            *slot = zero.replace(codes.equals(value as f64), 1.0);
+                        }
+                    }
+                    next += values.len();
+                }
             }
         }
-    }
-
-    pub fn scratch<R: Real>(&self, zero: R) -> Scratch<R> {
-        Scratch {
-            // The spare row lets the last square be loaded whole.
-            rows: vec![0.0; (MAX_LANES + 1) * self.features.ncols()],
-            codes: vec![zero; self.levels.len()],
+        for ((codes, columns), slots) in self.sparse.iter().zip(sparse) {
+            each_row(&codes.of(group), |row, code| {
+                slots[row] = columns[code as u32 as usize];
+            });
         }
     }
 }
 
-/// Room to gather scattered rows, and to hold features before they become terms.
-pub(super) struct Scratch<R> {
-    rows: Vec<f64>,
-    codes: Vec<R>,
-}
-
-/// The ascending rows in the lanes of one vector.
-struct Batch<'a> {
-    first: usize,
-    count: usize,
-    scattered: Option<&'a [usize]>,
-    /// Whether they fill the lanes with no gap between them.
-    adjacent: bool,
-}
-
-impl Batch<'_> {
+impl Codes {
     #[inline(always)]
-    fn row(&self, lane: usize) -> usize {
-        let lane = lane.min(self.count - 1);
-        match self.scattered {
-            Some(rows) => rows[lane],
-            None => self.first + lane,
+    fn of<R: Real>(self, group: &Group<R>) -> Column<R> {
+        match self {
+            Self::Actions => group.actions(),
+            Self::Feature(feature) => group.feature(feature),
         }
-    }
-
-    #[inline(always)]
-    fn load<R: Real>(&self, zero: R, values: &[f64]) -> R {
-        if self.adjacent {
-            zero.load(&values[self.first..])
-        } else {
-            self.gather(
-                zero,
-                #[inline(always)]
-                |row| values[row],
-            )
-        }
-    }
-
-    #[inline(always)]
-    fn gather<R: Real>(&self, zero: R, value: impl Fn(usize) -> f64) -> R {
-        let mut lanes = [0.0; MAX_LANES];
-        for (lane, slot) in lanes[..R::LANES].iter_mut().enumerate() {
-            *slot = value(self.row(lane));
-        }
-        zero.load(&lanes)
-    }
-}
-
-/// The least and the greatest value of each feature.
-type Ranges = Vec<(f64, f64)>;
-
-/// Finds the ranges, or `None` if a value is not finite.
-struct Survey<'a>(&'a Design<'a>, Range<usize>);
-
-impl Kernel for Survey<'_> {
-    type Output = Option<Ranges>;
-
-    #[inline(always)]
-    fn run<R: Real>(self, zero: R) -> Option<Ranges> {
-        let Self(design, positions) = self;
-        let (mut columns, mut scratch) = (vec![zero; design.centres.len()], design.scratch(zero));
-        let mut ranges =
-            vec![(zero.splat(f64::INFINITY), zero.splat(f64::NEG_INFINITY)); columns.len()];
-        let mut finite = zero.finite();
-        for start in positions.clone().step_by(R::LANES) {
-            design.load_terms(
-                zero,
-                &design.batch::<R>(&(start..positions.end)),
-                &mut columns,
-                &mut scratch,
-            );
-            for ((least, most), &column) in ranges.iter_mut().zip(&columns) {
-                (*least, *most, finite) = (
-                    least.min(column),
-                    most.max(column),
-                    finite & column.finite(),
-                );
-            }
-        }
-        let across = |(least, most): &(R, R)| {
-            let least = least.lanes().iter().copied().fold(f64::INFINITY, f64::min);
-            (
-                least,
-                most.lanes()
-                    .iter()
-                    .copied()
-                    .fold(f64::NEG_INFINITY, f64::max),
-            )
-        };
-        finite.all().then(|| ranges.iter().map(across).collect())
     }
 }

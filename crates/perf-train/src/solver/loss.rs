@@ -23,12 +23,29 @@ pub(crate) trait RowLoss {
     const KIND: Kind;
     /// Whether the curvature is the Hessian. Otherwise it is its mean under the forecast.
     const EXACT: bool;
-    /// Whether `at` leaves ln(1 + s) for the caller to add to the loss, with s in `outputs[0]`.
+    /// Whether `at` leaves ln(1 + the exponential) for the caller to add to the loss.
     const LEAVES_LOGARITHM: bool = false;
 
+    /// An exponential that `at` needs. A pass takes them in a loop of their own, since the CPU
+    /// overlaps two short chains of arithmetic better than one long one.
+    #[inline(always)]
+    fn exponential<R: Real>(outputs: &[R]) -> R {
+        match Self::KIND {
+            Kind::Event => (-outputs[0].abs()).max(LEAST_EXPONENT).exp(),
+            Kind::Number { .. } => outputs[1].exp(),
+            Kind::Class => outputs[0].splat(0.0),
+        }
+    }
+
     /// The loss. Fills a derivative for each output, and the lower triangle of the curvature, row
-    /// by row. `outputs` may be overwritten.
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R;
+    /// by row, unless that is empty. `outputs` may be overwritten.
+    fn at<R: Real>(
+        outputs: &mut [R],
+        exponential: R,
+        y: R,
+        gradient: &mut [R],
+        curvature: &mut [R],
+    ) -> R;
 }
 
 pub(crate) struct BinaryLog;
@@ -42,24 +59,21 @@ pub(crate) struct NormalCrps;
 struct Odds<R> {
     /// The log odds against what happened.
     against: R,
-    /// exp(−|log odds|).
-    small: R,
     /// p − y.
     residual: R,
     /// p (1 − p).
     variance: R,
 }
 
+/// `small` is exp(−|log odds|).
 #[inline(always)]
-fn odds<R: Real>(log_odds: R, y: R) -> Odds<R> {
+fn odds<R: Real>(log_odds: R, small: R, y: R) -> Odds<R> {
     let sign = y.mul_add(-2.0, 1.0);
     let against = log_odds * sign;
-    let small = (-against.abs()).max(LEAST_EXPONENT).exp();
     let likelier = (small + 1.0).recip();
     let rarer = small * likelier;
     Odds {
         against,
-        small,
         residual: rarer.replace(against.greater(0.0), likelier) * sign,
         variance: rarer * likelier,
     }
@@ -71,9 +85,18 @@ impl RowLoss for BinaryLog {
     const LEAVES_LOGARITHM: bool = true;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
-        let odds = odds(outputs[0], y);
-        (outputs[0], gradient[0], curvature[0]) = (odds.small, odds.residual, odds.variance);
+    fn at<R: Real>(
+        outputs: &mut [R],
+        small: R,
+        y: R,
+        gradient: &mut [R],
+        curvature: &mut [R],
+    ) -> R {
+        let odds = odds(outputs[0], small, y);
+        gradient[0] = odds.residual;
+        if let [bend] = curvature {
+            *bend = odds.variance;
+        }
         odds.against.max(0.0)
     }
 }
@@ -83,10 +106,18 @@ impl RowLoss for BinaryBrier {
     const EXACT: bool = false;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
-        let odds = odds(outputs[0], y);
+    fn at<R: Real>(
+        outputs: &mut [R],
+        small: R,
+        y: R,
+        gradient: &mut [R],
+        curvature: &mut [R],
+    ) -> R {
+        let odds = odds(outputs[0], small, y);
         gradient[0] = odds.residual * odds.variance * 2.0;
-        curvature[0] = odds.variance.squared() * 2.0;
+        if let [bend] = curvature {
+            *bend = odds.variance.squared() * 2.0;
+        }
         odds.residual.squared()
     }
 }
@@ -123,14 +154,13 @@ impl RowLoss for ClassLog {
     const EXACT: bool = true;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
+    fn at<R: Real>(outputs: &mut [R], _: R, y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
         let (_, loss) = softmax(outputs, y);
-        let mut entry = 0;
+        let mut bends = curvature.iter_mut();
         for (k, &p) in outputs.iter().enumerate() {
             gradient[k] = residual(p, y, k + 1);
-            for (l, &q) in outputs[..=k].iter().enumerate() {
-                curvature[entry] = p * if k == l { q.complement() } else { -q };
-                entry += 1;
+            for ((l, &q), bend) in outputs[..=k].iter().enumerate().zip(&mut bends) {
+                *bend = p * if k == l { q.complement() } else { -q };
             }
         }
         loss
@@ -142,7 +172,7 @@ impl RowLoss for ClassBrier {
     const EXACT: bool = false;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
+    fn at<R: Real>(outputs: &mut [R], _: R, y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
         let (first, _) = softmax(outputs, y);
         let miss = residual(first, y, 0);
         let (mut loss, mut overlap, mut squares) = (miss.squared(), first * miss, first.squared());
@@ -154,12 +184,11 @@ impl RowLoss for ClassBrier {
                 p.mul_add(p, squares),
             );
         }
-        let mut entry = 0;
+        let mut bends = curvature.iter_mut();
         for (k, &p) in outputs.iter().enumerate() {
             gradient[k] = p * (residual(p, y, k + 1) - overlap) * 2.0;
-            for (l, &q) in outputs[..=k].iter().enumerate() {
-                curvature[entry] = p * q * (squares - p - q + f64::from(k == l)) * 2.0;
-                entry += 1;
+            for ((l, &q), bend) in outputs[..=k].iter().enumerate().zip(&mut bends) {
+                *bend = p * q * (squares - p - q + f64::from(k == l)) * 2.0;
             }
         }
         loss
@@ -171,11 +200,19 @@ impl RowLoss for NormalLog {
     const EXACT: bool = false;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
-        let inverse = (-outputs[1]).exp();
+    fn at<R: Real>(
+        outputs: &mut [R],
+        scale: R,
+        y: R,
+        gradient: &mut [R],
+        curvature: &mut [R],
+    ) -> R {
+        let inverse = scale.recip();
         let z = (y - outputs[0]) * inverse;
         (gradient[0], gradient[1]) = (-z * inverse, z.squared().complement());
-        (curvature[0], curvature[2]) = (inverse.squared(), y.splat(2.0));
+        if let [of_mean, _, of_scale] = curvature {
+            (*of_mean, *of_scale) = (inverse.squared(), y.splat(2.0));
+        }
         z.squared().mul_add(0.5, outputs[1]) + LN_SQRT_TAU
     }
 }
@@ -185,16 +222,22 @@ impl RowLoss for NormalCrps {
     const EXACT: bool = false;
 
     #[inline(always)]
-    fn at<R: Real>(outputs: &mut [R], y: R, gradient: &mut [R], curvature: &mut [R]) -> R {
-        let (scale, miss) = (outputs[1].exp(), outputs[0] - y);
+    fn at<R: Real>(
+        outputs: &mut [R],
+        scale: R,
+        y: R,
+        gradient: &mut [R],
+        curvature: &mut [R],
+    ) -> R {
+        let miss = outputs[0] - y;
         let z = (miss / scale).min(20.0).max(-20.0);
         let density = (z.squared() * -0.5).exp() * FRAC_1_SQRT_TAU;
         gradient[0] = normal_tail(z).mul_add(-2.0, 1.0);
         gradient[1] = scale * density.mul_add(2.0, -FRAC_1_SQRT_PI);
-        (curvature[0], curvature[2]) = (
-            scale.recip() * FRAC_1_SQRT_PI,
-            scale * (0.5 * FRAC_1_SQRT_PI),
-        );
+        if let [of_mean, _, of_scale] = curvature {
+            *of_mean = scale.recip() * FRAC_1_SQRT_PI;
+            *of_scale = scale * (0.5 * FRAC_1_SQRT_PI);
+        }
         miss.mul_add(gradient[0], gradient[1])
     }
 }

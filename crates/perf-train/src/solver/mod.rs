@@ -1,11 +1,14 @@
 //! Fitting the linear families. Actions that share no slope are separate regressions.
 
+mod block;
 pub(crate) mod cholesky;
 mod design;
+mod group;
 pub(crate) mod loss;
 pub(crate) mod newton;
 mod pass;
 mod regression;
+mod survey;
 
 use perf_models::Error as Input;
 use rayon::prelude::*;
@@ -20,7 +23,7 @@ use newton::Smooth;
 use regression::Regression;
 
 /// The most parameters in one regression, whose Hessian is dense.
-const MOST_PARAMETERS: usize = 4096;
+const MAX_PARAMETERS: usize = 4096;
 /// With fewer numbers to read than this, threads cost more than they save.
 const PARALLEL_VALUES: usize = 1 << 17;
 
@@ -145,13 +148,13 @@ impl Parts {
         &self,
         part: &'a Part,
         layout: Layout,
-        levels: &'a [usize],
+        levels: &[usize],
         problem: &'a Problem<'a>,
     ) -> Result<Regression<'a, L>> {
         let found = layout
             .outputs
             .saturating_mul(part.intercepts.len() + layout.features);
-        Input::unless_at_most("coefficients fitted together", found, MOST_PARAMETERS)?;
+        Input::unless_at_most("coefficients fitted together", found, MAX_PARAMETERS)?;
         // Centring moves the intercepts, and so would change a penalty on them.
         let design = Design::new(
             problem.data,

@@ -11,8 +11,8 @@ use crate::family::Stop;
 
 /// The Hessian is renewed when a step leaves more than this share of the squared decrement.
 const SLOW: f64 = 0.05;
-const MOST_SECANTS: usize = 8;
-const MOST_HALVINGS: usize = 60;
+const MAX_SECANTS: usize = 8;
+const MAX_HALVINGS: usize = 60;
 /// A step that may move some log odds by this much is long, however little it gains.
 const LONG: f64 = 0.1;
 
@@ -212,7 +212,7 @@ impl<'a> Search<'a> {
         let slope = dot(&self.at.gradient, step);
         let rounding = 1e-14 * self.at.value.abs();
         let mut length = 1.0;
-        for _ in 0..MOST_HALVINGS {
+        for _ in 0..MAX_HALVINGS {
             let theta = moved(&self.theta, step, length);
             if theta == self.theta {
                 break;
@@ -229,7 +229,7 @@ impl<'a> Search<'a> {
                 if dot(&secant.0, &secant.1) > -1e-8 * length * slope {
                     self.secants.push_back(secant);
                 }
-                if self.secants.len() > MOST_SECANTS {
+                if self.secants.len() > MAX_SECANTS {
                     self.secants.pop_front();
                 }
                 self.drift += length * step.iter().map(|step| step.abs()).sum::<f64>();

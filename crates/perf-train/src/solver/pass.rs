@@ -3,28 +3,19 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use perf_math::simd::MAX_LANES;
-use perf_math::{Kernel, Real, dispatch, sum};
+use perf_math::{Kernel, Mask, Real, dispatch, sum};
 
+use super::block::Block;
 use super::design::Design;
+use super::group::{Column, Group, VECTORS, product, total};
 use super::loss::{Kind, RowLoss};
+use super::newton::Evaluation;
 
-/// The Gram product works on squares of so many columns, which fit in registers.
-const TILE: usize = 4;
 /// The rows that share one Gram product take about this much memory, to stay in cache.
 const BLOCK_BYTES: usize = 400_000;
-/// The rows that go through each stage together take this much, to stay in the first cache.
-const GROUP_BYTES: usize = 16_000;
 
-/// Weighted sums over rows. Parameters run output after output, column after column.
-pub(super) struct Sums {
-    pub loss: f64,
-    pub gradient: Vec<f64>,
-    /// Row-major, with only the lower triangle meaningful. Empty unless asked for.
-    pub curvature: Vec<f64>,
-}
-
-pub(super) fn sums<L: RowLoss>(design: &Design<'_>, theta: &[f64], curvature: bool) -> Sums {
+/// Weighted sums over the rows. Parameters run output after output, column after column.
+pub(super) fn sums<L: RowLoss>(design: &Design<'_>, theta: &[f64], curvature: bool) -> Evaluation {
     let pass = |positions| {
         dispatch(Pass::<L> {
             design,
@@ -34,14 +25,18 @@ pub(super) fn sums<L: RowLoss>(design: &Design<'_>, theta: &[f64], curvature: bo
             loss: PhantomData,
         })
     };
-    sum::chunked(design.len(), design.chunk(), pass, |mut sums, later| {
-        sums.loss += later.loss;
+    let mut sums = sum::chunked(design.len(), design.chunk(), pass, |mut sums, later| {
+        sums.value += later.value;
         let entries = sums.gradient.iter_mut().chain(&mut sums.curvature);
         entries
             .zip(later.gradient.iter().chain(&later.curvature))
             .for_each(|(sum, later)| *sum += later);
         sums
-    })
+    });
+    if curvature {
+        symmetrise_blocks(&mut sums.curvature, theta.len(), design.width());
+    }
+    sums
 }
 
 struct Pass<'a, L> {
@@ -53,220 +48,205 @@ struct Pass<'a, L> {
 }
 
 impl<L: RowLoss> Kernel for Pass<'_, L> {
-    type Output = Sums;
+    type Output = Evaluation;
 
     #[inline(always)]
-    fn run<R: Real>(self, zero: R) -> Sums {
-        let Self {
-            design,
-            theta,
-            positions,
-            ..
-        } = self;
-        let (width, size) = (design.width(), theta.len());
-        let count = if L::KIND == Kind::Event {
-            1
-        } else {
-            size / width
+    fn run<R: Real>(self, zero: R) -> Evaluation {
+        let (design, positions) = (self.design, self.positions.clone());
+        let (width, dense, size) = (design.width(), &design.dense_columns, self.theta.len());
+        let mut rows = Rows::<L, R>::new(zero, size / width, self.curvature);
+        let capacity = match self.curvature {
+            true => (BLOCK_BYTES / size_of::<Column<R>>() / (dense.len() + rows.bends.len()))
+                .clamp(2, 8)
+                .min(positions.len().div_ceil(Group::<R>::ROWS)),
+            false => 1,
         };
-        let pairs = count * (count + 1) / 2;
-        let padded = width.next_multiple_of(TILE);
-        let batch_bytes = padded * size_of::<R>();
-        let group = (GROUP_BYTES / batch_bytes).clamp(1, 16);
-        let batches = match self.curvature {
-            true => (BLOCK_BYTES / batch_bytes)
-                .clamp(16, 64)
-                .next_multiple_of(group),
-            false => group,
-        };
-
-        let (mut block, mut rows) = (vec![zero; padded * batches], vec![(zero, zero); group]);
-        let (mut outputs, mut slopes) = (vec![zero; count * group], vec![zero; count * group]);
-        let (mut bends, mut block_bends) = (vec![zero; pairs], vec![zero; pairs * batches]);
-        let (mut loss, mut gradient) = (zero, vec![zero; count * padded]);
+        let (mut group, mut block) = (design.group(zero), Block::new(zero, design, capacity));
+        let mut bends = vec![[zero; VECTORS]; rows.bends.len() * capacity];
+        let mut dense_gradient = vec![zero; rows.count() * dense.len()];
+        let (mut loss, mut gradient) = (zero, vec![0.0; size]);
         let mut curvature = vec![0.0; if self.curvature { size * size } else { 0 }];
-        let mut scratch = design.scratch(zero);
 
-        // Each stage runs over a group of batches, so that their long chains of arithmetic overlap.
-        let mut filled = 0;
-        for first in positions.clone().step_by(R::LANES * group) {
-            let taken = group.min((positions.end - first).div_ceil(R::LANES));
-            let columns = &mut block[filled * padded..][..taken * padded];
-            for (batch, columns) in columns.chunks_exact_mut(padded).enumerate() {
-                let (start, columns) = (first + batch * R::LANES, &mut columns[..width]);
-                rows[batch] = design.load(zero, start..positions.end, columns, &mut scratch);
-                for output in 0..count {
-                    outputs[batch * count + output] =
-                        combine(zero, columns, &theta[output * width..][..width]);
-                }
+        for first in positions.clone().step_by(Group::<R>::ROWS) {
+            group.seek(first..positions.end);
+            block.push(&group);
+            for output in 0..rows.count() {
+                rows.set_output(output, block.times(&self.theta[output * width..][..width]));
             }
-
-            let mut product_less_1 = zero;
-            for (batch, &(y, weight)) in rows[..taken].iter().enumerate() {
-                let (outputs, slopes) = (
-                    &mut outputs[batch * count..][..count],
-                    &mut slopes[batch * count..][..count],
+            loss = loss + rows.score(design, &group, &mut bends[block.groups - 1..], capacity);
+            for output in 0..rows.count() {
+                block.add_sums(
+                    rows.slopes(output),
+                    &mut dense_gradient[output * dense.len()..],
+                    &mut gradient[output * width..],
                 );
-                loss = L::at(outputs, y, slopes, &mut bends).mul_add(weight, loss);
-                if L::LEAVES_LOGARITHM && design.is_weighted() {
-                    loss = outputs[0].ln_1p().mul_add(weight, loss);
-                } else if L::LEAVES_LOGARITHM {
-                    // One logarithm of a product serves the whole group.
-                    product_less_1 =
-                        (outputs[0] * weight).mul_add(product_less_1 + 1.0, product_less_1);
-                }
-                for slope in slopes {
-                    *slope = *slope * weight;
-                }
-                for pair in 0..pairs {
-                    block_bends[pair * batches + filled + batch] = bends[pair] * weight;
-                }
             }
-            if L::LEAVES_LOGARITHM {
-                loss = loss + product_less_1.ln_1p();
-            }
-
-            for (output, gradient) in gradient.chunks_exact_mut(padded).enumerate() {
-                for (tile, sums) in gradient.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-                    let mut held = *sums;
-                    for (batch, columns) in columns.chunks_exact(padded).enumerate() {
-                        let (columns, slope) = (
-                            &columns[tile * TILE..][..TILE],
-                            slopes[batch * count + output],
-                        );
-                        for column in 0..TILE {
-                            held[column] = columns[column].mul_add(slope, held[column]);
-                        }
-                    }
-                    *sums = held;
+            if block.groups == capacity || first + Group::<R>::ROWS >= positions.end {
+                if self.curvature {
+                    self.add_curvature(&mut block, bends.chunks_exact(capacity), &mut curvature);
                 }
-            }
-
-            filled += if self.curvature { taken } else { 0 };
-            if filled == batches || (filled > 0 && first + R::LANES * group >= positions.end) {
-                let mut bends = block_bends.chunks_exact(batches);
-                for k in 0..count {
-                    for (l, bends) in (0..=k).zip(&mut bends) {
-                        // A log scale has intercepts only, and is orthogonal to the mean.
-                        let width_used = match L::KIND {
-                            Kind::Number { .. } if k != l => continue,
-                            Kind::Number { .. } if k == 1 => design.actions.len(),
-                            _ => width,
-                        };
-                        let corner = &mut curvature[(k * size + l) * width..];
-                        add_gram(
-                            zero,
-                            &block,
-                            padded,
-                            &bends[..filled],
-                            width_used,
-                            corner,
-                            size,
-                        );
-                    }
-                }
-                filled = 0;
+                block.groups = 0;
             }
         }
-        if self.curvature {
-            mirror_off_diagonal_blocks(&mut curvature, count, width);
+        for (index, sum) in dense_gradient.into_iter().enumerate() {
+            gradient[index / dense.len() * width + dense[index % dense.len()]] = total(sum);
         }
-        Sums {
-            loss: total(loss),
-            gradient: gradient
-                .chunks(padded)
-                .flat_map(|sums| &sums[..width])
-                .copied()
-                .map(total)
-                .collect(),
+        Evaluation {
+            value: total(loss + rows.product_less_1.ln_1p()),
+            gradient,
             curvature,
         }
     }
 }
 
-/// Σ θ_j x_j, in several chains so that the additions overlap.
-#[inline(always)]
-fn combine<R: Real>(zero: R, columns: &[R], theta: &[f64]) -> R {
-    let ((columns, last_columns), (theta, last_theta)) =
-        (columns.as_chunks::<4>(), theta.as_chunks::<4>());
-    let mut sums = [zero; 4];
-    for (columns, theta) in columns.iter().zip(theta) {
-        for chain in 0..4 {
-            sums[chain] = columns[chain].mul_add(theta[chain], sums[chain]);
+impl<L: RowLoss> Pass<'_, L> {
+    /// Adds a Gram product for each pair of outputs, weighted by its bends.
+    #[inline(always)]
+    fn add_curvature<'b, R: Real + 'b>(
+        &self,
+        block: &mut Block<R>,
+        mut bends: impl Iterator<Item = &'b [Column<R>]>,
+        curvature: &mut [f64],
+    ) {
+        let (width, size) = (self.design.width(), self.theta.len());
+        for k in 0..size / width {
+            for (l, bends) in (0..=k).zip(&mut bends) {
+                // A log scale has intercepts only, and is orthogonal to the mean.
+                let used = match L::KIND {
+                    Kind::Number { .. } if k != l => continue,
+                    Kind::Number { .. } if k == 1 => self.design.actions.len(),
+                    _ => width,
+                };
+                block.add_gram(bends, used, &mut curvature[(k * size + l) * width..], size);
+            }
         }
     }
-    for (column, &theta) in last_columns.iter().zip(last_theta) {
-        sums[0] = column.mul_add(theta, sums[0]);
-    }
-    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }
 
-/// Adds the lower triangle of Xᵀ diag(weights) X to `out`, whose rows are `stride` apart. X is the
-/// first `width` columns of `block`, which holds one batch of `padded` columns for each weight.
-#[inline(always)]
-fn add_gram<R: Real>(
-    zero: R,
-    block: &[R],
-    padded: usize,
-    weights: &[R],
-    width: usize,
-    out: &mut [f64],
-    stride: usize,
-) {
-    let mut weighted = vec![[zero; TILE]; weights.len()];
-    for top in (0..width).step_by(TILE) {
-        for ((scaled, &weight), columns) in weighted
+/// A group's outputs and the loss's derivatives in them, for one vector of rows after another.
+struct Rows<L, R> {
+    outputs: Vec<R>,
+    slopes: Vec<R>,
+    /// The second derivatives of one vector of rows, if they are wanted.
+    bends: Vec<R>,
+    /// ln(1 + this) is still to be added to the loss.
+    product_less_1: R,
+    loss: PhantomData<L>,
+}
+
+impl<L: RowLoss, R: Real> Rows<L, R> {
+    #[inline(always)]
+    fn new(zero: R, count: usize, curvature: bool) -> Self {
+        Self {
+            outputs: vec![zero; VECTORS * count],
+            slopes: vec![zero; VECTORS * count],
+            bends: vec![zero; usize::from(curvature) * count * (count + 1) / 2],
+            product_less_1: zero,
+            loss: PhantomData,
+        }
+    }
+
+    /// The outputs of one row, as a constant where it can be.
+    #[inline(always)]
+    fn count(&self) -> usize {
+        match L::KIND {
+            Kind::Event => 1,
+            Kind::Number { .. } => 2,
+            Kind::Class => self.outputs.len() / VECTORS,
+        }
+    }
+
+    #[inline(always)]
+    fn set_output(&mut self, output: usize, values: Column<R>) {
+        let count = self.count();
+        for (slots, values) in self.outputs.chunks_exact_mut(count).zip(values) {
+            slots[output] = values;
+        }
+    }
+
+    #[inline(always)]
+    fn slopes(&self, output: usize) -> Column<R> {
+        let mut column = [self.slopes[0]; VECTORS];
+        for (vector, slot) in column.iter_mut().enumerate() {
+            *slot = self.slopes[vector * self.count() + output];
+        }
+        column
+    }
+
+    /// The weighted loss. Sets the weighted slopes, and writes the weighted bends `stride` apart.
+    #[inline(always)]
+    fn score(
+        &mut self,
+        design: &Design,
+        group: &Group<R>,
+        bends: &mut [Column<R>],
+        stride: usize,
+    ) -> R {
+        let (count, outcomes, weights) = (self.count(), group.outcomes(), group.weights());
+        let (mut loss, mut exponentials) = (group.zero, weights);
+        for (slot, outputs) in exponentials
             .iter_mut()
-            .zip(weights)
-            .zip(block.chunks_exact(padded))
+            .zip(self.outputs.chunks_exact(count))
         {
-            for (scaled, &column) in scaled.iter_mut().zip(&columns[top..top + TILE]) {
-                *scaled = column * weight;
+            *slot = L::exponential(outputs);
+        }
+        if L::LEAVES_LOGARITHM {
+            loss = self.logarithms(&exponentials, &weights, design.is_weighted());
+        }
+        for vector in 0..VECTORS {
+            let (y, weight) = (outcomes[vector] - design.outcome_centre, weights[vector]);
+            let outputs = &mut self.outputs[vector * count..][..count];
+            let slopes = &mut self.slopes[vector * count..][..count];
+            loss = L::at(outputs, exponentials[vector], y, slopes, &mut self.bends)
+                .mul_add(weight, loss);
+            for slope in slopes {
+                *slope = *slope * weight;
+            }
+            for (pair, &bend) in self.bends.iter().enumerate() {
+                bends[pair * stride][vector] = bend * weight;
             }
         }
-        // Sixteen sums need the 32 registers that come with the widest vectors.
-        let columns = if R::LANES == MAX_LANES {
-            TILE
-        } else {
-            TILE / 2
-        };
-        for left in (0..top + TILE).step_by(columns) {
-            let mut sums = [[zero; TILE]; TILE];
-            for (scaled, batch) in weighted.iter().zip(block.chunks_exact(padded)) {
-                let batch = &batch[left..left + columns];
-                for column in 0..columns {
-                    for row in 0..TILE {
-                        sums[column][row] = scaled[row].mul_add(batch[column], sums[column][row]);
-                    }
-                }
+        loss
+    }
+
+    /// Σ w ln(1 + x), less what is left in `product_less_1`. Where each weight is 0 or 1, one
+    /// logarithm of a product serves many groups.
+    #[inline(always)]
+    fn logarithms(&mut self, values: &Column<R>, weights: &Column<R>, is_weighted: bool) -> R {
+        let mut sum = values[0].splat(0.0);
+        if is_weighted {
+            for vector in 0..VECTORS {
+                sum = values[vector].ln_1p().mul_add(weights[vector], sum);
             }
-            for (column, sums) in (left..).zip(&sums[..columns]) {
-                for (row, &sum) in (top..width).zip(sums) {
-                    if column <= row {
-                        out[row * stride + column] += total(sum);
-                    }
-                }
+            return sum;
+        }
+        let mut terms = product(values, weights);
+        for half in [VECTORS / 2, VECTORS / 4, VECTORS / 8] {
+            for vector in 0..half {
+                terms[vector] = compound(terms[vector], terms[vector + half]);
             }
         }
+        self.product_less_1 = compound(self.product_less_1, terms[0]);
+        if self.product_less_1.greater(1e100).any() {
+            sum = std::mem::replace(&mut self.product_less_1, sum).ln_1p();
+        }
+        sum
     }
 }
 
-/// The block of two outputs is itself symmetric, and only its lower triangle was summed.
-fn mirror_off_diagonal_blocks(matrix: &mut [f64], outputs: usize, width: usize) {
-    let size = outputs * width;
-    for (k, l) in (0..outputs).flat_map(|k| (0..k).map(move |l| (k, l))) {
+/// (1 + a)(1 + b) − 1.
+#[inline(always)]
+fn compound<R: Real>(a: R, b: R) -> R {
+    a.mul_add(b, a + b)
+}
+
+/// The block of two outputs is symmetric, and each of its pairs was summed on one side only.
+fn symmetrise_blocks(matrix: &mut [f64], size: usize, width: usize) {
+    for (k, l) in (0..size / width).flat_map(|k| (0..=k).map(move |l| (k, l))) {
         let corner = &mut matrix[(k * size + l) * width..];
         for (row, column) in (0..width).flat_map(|row| (0..row).map(move |column| (row, column))) {
+            corner[row * size + column] += corner[column * size + row];
             corner[column * size + row] = corner[row * size + column];
         }
-    }
-}
-
-#[inline(always)]
-fn total<R: Real>(vector: R) -> f64 {
-    match *vector.lanes() {
-        [a, b, c, d, e, f, g, h] => ((a + e) + (c + g)) + ((b + f) + (d + h)),
-        [a, b, c, d] => (a + c) + (b + d),
-        ref lanes => lanes.iter().sum(),
     }
 }

@@ -388,17 +388,13 @@ impl<L: RowLoss> Smooth for Regression<'_, L> {
             .iter_mut()
             .chain(&mut sums.curvature)
             .for_each(|sum| *sum *= share);
-        let value = sums.loss * share + self.penalty_at(theta);
+        sums.value = sums.value * share + self.penalty_at(theta);
         for (row, column, entry) in self.penalty() {
             sums.gradient[row] += entry * theta[column];
             if curvature {
                 sums.curvature[row * theta.len() + column] += entry;
             }
         }
-        Evaluation {
-            value,
-            gradient: sums.gradient,
-            curvature: sums.curvature,
-        }
+        sums
     }
 }

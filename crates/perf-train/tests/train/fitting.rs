@@ -6,9 +6,10 @@ use perf_scoring::Rule;
 use perf_scoring::rule::{Brier, Energy, Log};
 use perf_train::environment::Deployment;
 use perf_train::family::{
-    Differentiate, Gaussian, Logistic, Minimise, Multinomial, Note, Numeric, Rates, Slopes,
+    Differentiate, Encoded, Gaussian, Linear, Link, Logistic, Minimise, Multinomial, Note, Numeric,
+    Rates, Slopes,
 };
-use perf_train::{Data, Member, Predictor, Risk, Shape, Trainer};
+use perf_train::{Data, Member, Observable, Predictor, Risk, Shape, Trainer};
 use rand::Rng;
 
 use crate::{assert_close, random_member, simulate};
@@ -243,6 +244,83 @@ fn an_empty_cell_of_a_table_gets_its_actions_rate() {
             .fit(&data)
             .is_err()
     );
+}
+
+/// Many levels and many actions take another path through the solver than written indicators do.
+fn many_levels_fit_as_indicators<K: Link, R: Copy>(family: fn(Slopes) -> Linear<K>, rule: R)
+where
+    Linear<K>: Minimise<R, Law = K::Law>,
+    Encoded<K>: Minimise<R, Law = K::Law>,
+{
+    let (rows, actions, mut rng) = (9_001, 20, seeded(14));
+    let plain = family(Slopes::Shared);
+    let data = simulate(
+        &random_member(
+            plain,
+            Shape {
+                actions,
+                features: 0,
+            },
+            15,
+        ),
+        rows,
+        16,
+    );
+    // Level 7 of the first feature never occurs.
+    let codes = Array2::from_shape_fn((rows, 4), |(_, column)| {
+        match (column, rng.random_range(0..[25, 9, 3, 19][column])) {
+            (0, 7) => 0.0,
+            (_, code) => f64::from(code),
+        }
+    });
+    let indicators = Array2::from_shape_fn((rows, 45), |(row, term)| match term {
+        0..24 => f64::from(codes[[row, 0]] == (term + 1) as f64),
+        24 => codes[[row, 1]],
+        25..27 => f64::from(codes[[row, 2]] == (term - 24) as f64),
+        _ => f64::from(codes[[row, 3]] == (term - 26) as f64),
+    });
+    let weights: Vec<f64> = (0..rows).map(|row| (row % 4) as f64).collect();
+    let data = data.with_weights(weights).unwrap();
+    let short = Trainer::new(plain.with_levels([25, 0, 3, 19]), rule)
+        .fit(&data.view().with_features(codes.view()).unwrap())
+        .unwrap();
+    let long = Trainer::new(plain, rule)
+        .fit(&data.view().with_features(indicators.view()).unwrap())
+        .unwrap();
+    assert!(short.converged());
+    assert_eq!(
+        (short.iterations, &short.notes),
+        (long.iterations, &long.notes)
+    );
+    assert_close(short.member.theta(), long.member.theta(), 1e-8);
+    let numbers = |laws: Array2<K::Law>| -> Vec<f64> {
+        laws.iter().flat_map(Observable::coordinates).collect()
+    };
+    assert_close(
+        &numbers(short.member.forecast(codes.slice(s![..50, ..])).unwrap()),
+        &numbers(
+            long.member
+                .forecast(indicators.slice(s![..50, ..]))
+                .unwrap(),
+        ),
+        1e-8,
+    );
+
+    // Without features, shared slopes and separate ones are the same model.
+    let [shared, separate] = [Slopes::Shared, Slopes::Separate].map(|slopes| {
+        Trainer::new(family(slopes), rule)
+            .fit(&data)
+            .unwrap()
+            .member
+    });
+    assert_close(shared.theta(), separate.theta(), 1e-6);
+}
+
+#[test]
+fn many_levels_and_actions_fit_as_their_indicators_do() {
+    many_levels_fit_as_indicators(Logistic::new, Log);
+    many_levels_fit_as_indicators(|slopes| Multinomial::new(3, slopes), Log);
+    many_levels_fit_as_indicators(Gaussian::new, Energy);
 }
 
 #[test]
