@@ -22,7 +22,7 @@ pub fn retrain_trial(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Report>
     let (input, default) = (keywords.input()?, TrialOptions::default());
     let function =
         |name| Ok::<_, PyErr>(keywords.object(name)?.map(|code| Arc::new(code.unbind())));
-    let (learner, rule) = (function("estimator")?, function("rule")?);
+    let (learner, rule) = (function("learner")?, function("decision")?);
     let mut options = TrialOptions {
         log: keywords.log()?,
         features: keywords.labels("features")?,
@@ -32,9 +32,9 @@ pub fn retrain_trial(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Report>
         value: keywords.get("value")?,
         cost: keywords.amounts("cost")?,
         learner: None,
-        shared_slopes: keywords.or("shared_slopes", default.shared_slopes)?,
+        slopes: keywords.choice("slopes", default.slopes)?,
         ridge: keywords.or("ridge", default.ridge)?,
-        folds: keywords.get("folds")?,
+        cross_fit: keywords.get("cross_fit")?,
         optimum: keywords.or("optimum", default.optimum)?,
         retraining: looping(&keywords)?,
     };
@@ -109,7 +109,7 @@ fn built_in_rule(keywords: &Keywords<'_>, has_own: bool) -> PyResult<Decision> {
         ))),
         (None, None, true) => Ok(Decision::default()),
         _ => Err(PyTypeError::new_err(
-            "a trial needs exactly one decision rule: threshold, choose or rule",
+            "a trial needs exactly one decision rule: threshold, choose or decision",
         )),
     }
 }

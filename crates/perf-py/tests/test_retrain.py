@@ -1,4 +1,4 @@
-"""Retraining with the user's own estimator and decision rule."""
+"""Retraining with the user's own learner and decision rule."""
 
 import threading
 
@@ -11,7 +11,7 @@ from sklearn.svm import LinearSVC
 
 import performative as pf
 
-TRIAL = {"action": "arm", "outcome": "died", "features": "age", "rounds": 3, "folds": 2}
+TRIAL = {"action": "arm", "outcome": "died", "features": "age", "rounds": 3, "cross_fit": 2}
 
 
 def forecasts(found):
@@ -20,11 +20,11 @@ def forecasts(found):
 
 @pytest.mark.parametrize("reweight", [False, True])
 def test_scikit_learn_agrees_with_the_built_in_model(log, reweight):
-    estimator = make_pipeline(StandardScaler(), LogisticRegression(C=1e12, tol=1e-10))
+    learner = make_pipeline(StandardScaler(), LogisticRegression(C=1e12, tol=1e-10))
     options = {**TRIAL, "choose": "lowest", "explore": 0.5, "reweight": reweight}
-    theirs, ours = pf.retrain(log, **options, estimator=estimator), pf.retrain(log, **options)
+    theirs, ours = pf.retrain(log, **options, learner=learner), pf.retrain(log, **options)
     np.testing.assert_allclose(forecasts(theirs), forecasts(ours), atol=1e-5)
-    assert not hasattr(estimator[-1], "coef_")
+    assert not hasattr(learner[-1], "coef_")
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_scikit_learn_agrees_with_the_built_in_model(log, reweight):
 )
 def test_a_rule_agrees_with_the_threshold(log, rule):
     ours = pf.retrain(log, **TRIAL, threshold=0.45, treat="treat")
-    np.testing.assert_allclose(forecasts(pf.retrain(log, **TRIAL, rule=rule)), forecasts(ours))
+    np.testing.assert_allclose(forecasts(pf.retrain(log, **TRIAL, decision=rule)), forecasts(ours))
 
 
 def test_a_rule_sees_the_features_on_the_callers_thread(log):
@@ -50,7 +50,7 @@ def test_a_rule_sees_the_features_on_the_callers_thread(log):
         assert pf.audit(log, action="arm", outcome="died", forecast="risk").rows.read == len(log)
         return features[:, 0] > 0
 
-    pf.retrain(trial, **TRIAL, rule=rule)
+    pf.retrain(trial, **TRIAL, decision=rule)
     assert threads == {threading.current_thread()}
 
 
@@ -66,26 +66,26 @@ class Constant:
 
 
 def test_any_object_with_fit_and_predict_will_do(log):
-    estimator = Constant(lambda rows: [0.25] * rows)
-    found = pf.retrain(log, **TRIAL, choose="lowest", explore=0.5, estimator=estimator)
+    learner = Constant(lambda rows: [0.25] * rows)
+    found = pf.retrain(log, **TRIAL, choose="lowest", explore=0.5, learner=learner)
     assert found.conditional.rounds[-1].forecasts == [0.25, 0.25]
 
 
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"rule": lambda f, x: 1 / 0}, ZeroDivisionError, None),
-        ({"rule": lambda f, x: ["cut"] * len(x)}, ValueError, "'cut'.*treat, wait"),
-        ({"rule": lambda f, x: ["wait"] * 2}, ValueError, "shape"),
-        ({"rule": lambda f, x: {"wait": 0.2}}, ValueError, None),
-        ({"rule": lambda f, x: "wait", "threshold": 0.5}, TypeError, "exactly one"),
+        ({"decision": lambda f, x: 1 / 0}, ZeroDivisionError, None),
+        ({"decision": lambda f, x: ["cut"] * len(x)}, ValueError, "'cut'.*treat, wait"),
+        ({"decision": lambda f, x: ["wait"] * 2}, ValueError, "shape"),
+        ({"decision": lambda f, x: {"wait": 0.2}}, ValueError, None),
+        ({"decision": lambda f, x: "wait", "threshold": 0.5}, TypeError, "exactly one"),
         ({}, TypeError, "exactly one"),
         ({"choose": "best"}, ValueError, "lowest"),
         ({"choose": "lowest", "treat": "treat"}, TypeError, "treat"),
-        ({"choose": "lowest", "estimator": LogisticRegression}, TypeError, "estimator"),
-        ({"choose": "lowest", "estimator": LinearSVC()}, TypeError, "probabilities"),
-        ({"choose": "lowest", "estimator": Constant(lambda n: [2] * n)}, ValueError, "2"),
-        ({"choose": "lowest", "estimator": Constant(lambda n: [0.5])}, ValueError, "shape"),
+        ({"choose": "lowest", "learner": LogisticRegression}, TypeError, "learner"),
+        ({"choose": "lowest", "learner": LinearSVC()}, TypeError, "probabilities"),
+        ({"choose": "lowest", "learner": Constant(lambda n: [2] * n)}, ValueError, "2"),
+        ({"choose": "lowest", "learner": Constant(lambda n: [0.5])}, ValueError, "shape"),
     ],
 )
 def test_faults_are_raised(log, options, error, message):

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayBase, ArrayView2, Axis, CowArray, CowRepr, Ix2};
+use ndarray::{Array2, ArrayBase, ArrayView2, CowArray, CowRepr, Ix2};
 use perf_models::{Error as Input, Field};
 
 use crate::{Error, Result};
@@ -68,7 +68,7 @@ impl<'a> Data<'a> {
         let counts = counts.into();
         check_each(
             &counts,
-            |count| *count >= 0.0 && count.fract() == 0.0,
+            |count| *count == (*count as u64) as f64,
             "the count",
             "a whole number from 0",
         )?;
@@ -102,8 +102,9 @@ impl<'a, T: Field> Data<'a, T> {
     ) -> Result<Self> {
         let actions = actions.into();
         Input::unless_length("actions", actions.len(), self.rows())?;
-        for (row, &action) in actions.iter().enumerate() {
-            Input::unless_index("action", action, count).map_err(|error| error.at("row", row))?;
+        if let Some(row) = actions.iter().position(|&action| action >= count) {
+            Input::unless_index("action", actions[row], count)
+                .map_err(|error| error.at("row", row))?;
         }
         (self.actions, self.action_count) = (Some(actions), count);
         Ok(self)
@@ -210,8 +211,7 @@ impl<'a, T: Field> Data<'a, T> {
             rows.iter().map(|&row| values[row].clone()).collect()
         }
         Input::unless_at_least("rows", rows.len(), 1)?;
-        rows.iter()
-            .try_for_each(|&row| Input::unless_index("row", row, self.rows()))?;
+        Input::unless_index("row", rows.iter().copied().fold(0, usize::max), self.rows())?;
         Ok(Data {
             features: select_rows(self.features(), rows).into(),
             actions: self.actions.as_deref().map(|values| pick(values, rows)),
@@ -236,13 +236,17 @@ impl<'a, T: Field> Data<'a, T> {
             both.iter()
                 .flat_map(|part| (0..part.rows()).map(move |row| (part, row)))
         };
-        let features = Array2::from_shape_fn(
-            (self.rows() + later.rows(), first.features),
-            |(row, column)| match row.checked_sub(self.rows()) {
-                None => self.features[[row, column]],
-                Some(row) => later.features[[row, column]],
-            },
-        );
+        let mut values = Vec::with_capacity(self.features.len() + later.features.len());
+        for part in &both {
+            values.extend_from_slice(
+                part.features
+                    .as_standard_layout()
+                    .as_slice()
+                    .unwrap_or_default(),
+            );
+        }
+        let features = Array2::from_shape_vec((self.rows() + later.rows(), first.features), values)
+            .expect("both logs have as many features");
         Ok(Data {
             features: features.into(),
             actions: Some(rows().map(|(part, row)| part.action(row)).collect()),
@@ -370,13 +374,8 @@ impl<'a, T: Field> Data<'a, T> {
 
 /// A copy of some rows, in row-major order whatever the order of `matrix`.
 pub(crate) fn select_rows(matrix: ArrayView2<'_, f64>, rows: &[usize]) -> Array2<f64> {
-    let mut selected = Array2::zeros((rows.len(), matrix.ncols()));
-    if matrix.ncols() > 0 {
-        for (mut copy, &row) in selected.axis_iter_mut(Axis(0)).zip(rows) {
-            copy.assign(&matrix.row(row));
-        }
-    }
-    selected
+    let shape = (rows.len(), matrix.ncols());
+    Array2::from_shape_fn(shape, |(row, column)| matrix[[rows[row], column]])
 }
 
 /// Names the first feature that is not finite.

@@ -1,6 +1,6 @@
 //! What gets deployed, and what learns it.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use perf_models::{Error as Input, Field, Law};
 
 use crate::data::check_features;
@@ -16,6 +16,21 @@ pub trait Predictor: Clone {
 
     /// A law for each row of `features` (first axis) and each action (second axis).
     fn forecast(&self, features: ArrayView2<'_, f64>) -> Result<Array2<Self::Law>>;
+
+    /// The law of each row of `data`, for the action that it got.
+    fn forecast_taken(&self, data: &Data<'_, RealOf<Self>>) -> Result<Vec<Self::Law>> {
+        // Without features, the first row stands for all.
+        let rows = if data.shape().features == 0 {
+            1
+        } else {
+            data.rows()
+        };
+        let laws = self.forecast(data.features().slice_axis(Axis(0), (..rows).into()))?;
+        Input::unless_length("rows forecast", laws.nrows(), rows)?;
+        Input::unless_length("actions forecast", laws.ncols(), data.shape().actions)?;
+        let taken = |row: usize| laws[[row.min(rows - 1), data.action(row)]].clone();
+        Ok((0..data.rows()).map(taken).collect())
+    }
 
     /// The numbers to record for it in each round. There may be none.
     fn parameters(&self) -> Vec<f64>;
@@ -125,17 +140,4 @@ impl<F: Family> Predictor for Member<F> {
     fn parameters(&self) -> Vec<f64> {
         self.theta.iter().map(Field::approximate).collect()
     }
-}
-
-/// The forecast of each row of `data` for the action that it got.
-pub(crate) fn forecasts_for<P: Predictor>(
-    predictor: &P,
-    data: &Data<'_, RealOf<P>>,
-) -> Result<Vec<P::Law>> {
-    let laws = predictor.forecast(data.features())?;
-    Input::unless_length("rows forecast", laws.nrows(), data.rows())?;
-    Input::unless_length("actions forecast", laws.ncols(), data.shape().actions)?;
-    Ok((0..data.rows())
-        .map(|row| laws[[row, data.action(row)]].clone())
-        .collect())
 }

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::data::select_rows;
 use crate::ending::Path;
 use crate::environment::Deployment;
-use crate::predictor::forecasts_for;
 use crate::risk::{losses, weighted_mean};
 use crate::{Data, Ending, Environment, Learner, Observable, Predictor, RealOf, Result, Update};
 
 /// Forecasts are compared on at most so many rows of the first log.
 const PROBE_ROWS: usize = 1000;
+/// With many actions there are fewer such rows, to hold about so many forecasts.
+const PROBE_FORECASTS: usize = 16_000;
 
 /// One step of retraining: deploys `predictor`, and learns from what it brings about.
 ///
@@ -90,7 +91,7 @@ pub struct Round {
     /// The parameters deployed.
     pub parameters: Vec<f64>,
     /// Their performative risk: the mean loss on the log that they brought about.
-    pub risk: f64,
+    pub loss: f64,
     /// Their [divergence](Observable::divergence). It is computed where the environment knows the
     /// true laws, and otherwise estimated from the log, when it may be negative.
     pub divergence: Option<f64>,
@@ -238,8 +239,8 @@ impl<'a, R> Retraining<'a, R> {
         R: Rule<P::Law>,
     {
         let data = deployment.data();
-        let forecasts = forecasts_for(predictor, data)?;
-        let risk = weighted_mean(&losses(&self.rule, &forecasts, data)?, data).approximate();
+        let forecasts = predictor.forecast_taken(data)?;
+        let loss = weighted_mean(&losses(&self.rule, &forecasts, data)?, data).approximate();
         let divergence = match deployment.truths() {
             Some(truths) => {
                 let each = forecasts
@@ -257,7 +258,7 @@ impl<'a, R> Retraining<'a, R> {
         });
         Ok(Round {
             parameters: predictor.parameters(),
-            risk,
+            loss,
             divergence,
             utility,
             shares: data.shares(),
@@ -280,7 +281,9 @@ impl Probe {
         let wanted = if data.shape().features == 0 {
             1
         } else {
-            PROBE_ROWS.min(data.rows())
+            (PROBE_FORECASTS / data.shape().actions)
+                .clamp(16, PROBE_ROWS)
+                .min(data.rows())
         };
         let rows: Vec<usize> = (0..wanted)
             .map(|index| index * data.rows() / wanted)

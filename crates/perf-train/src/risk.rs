@@ -5,7 +5,6 @@ use perf_models::{Error as Input, Field, SeededRng};
 use perf_scoring::Rule;
 
 use crate::environment::Deployment;
-use crate::predictor::forecasts_for;
 use crate::{Data, Environment, Error, Learner, Observable, Predictor, RealOf, Result};
 
 /// On samples, a test rejects a true claim with about this probability.
@@ -218,12 +217,15 @@ impl<R> Risk<R> {
     where
         R: Rule<P::Law>,
     {
-        let forecasts = forecasts_for(predictor, deployment.data())?;
+        let forecasts = predictor.forecast_taken(deployment.data())?;
         match (self, deployment.truths()) {
             (Self::Loss(rule), _) => losses(rule, &forecasts, deployment.data()),
-            (Self::Divergence(rule), Some(truths)) => (forecasts.iter().zip(truths))
-                .map(|(forecast, truth)| Ok(rule.divergence(forecast, truth)?))
-                .collect(),
+            (Self::Divergence(rule), Some(truths)) => {
+                Input::unless_length("rows forecast", forecasts.len(), truths.len())?;
+                (forecasts.iter().zip(truths))
+                    .map(|(forecast, truth)| Ok(rule.divergence(forecast, truth)?))
+                    .collect()
+            }
             (Self::Divergence(_), None) => Err(Error::Missing {
                 method: "the divergence as a risk",
                 needs: "an environment that knows the true laws",
@@ -246,6 +248,7 @@ pub(crate) fn losses<L: Observable>(
     forecasts: &[L],
     data: &Data<'_, L::Real>,
 ) -> Result<Vec<L::Real>> {
+    Input::unless_length("rows forecast", forecasts.len(), data.rows())?;
     let mut losses = Vec::with_capacity(forecasts.len());
     for (row, (forecast, &value)) in forecasts.iter().zip(data.outcomes()).enumerate() {
         let outcome = forecast

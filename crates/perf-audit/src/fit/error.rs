@@ -15,7 +15,7 @@ pub enum Error {
     Log(Box<log::Error>),
     #[error(transparent)]
     Train(#[from] perf_train::Error),
-    #[error("{option} is {value}, but must be {valid}")]
+    #[error("{option} is {}, but must be {valid}", format!("{value:?}").trim_end_matches(".0"))]
     Setting {
         option: &'static str,
         value: f64,
@@ -57,6 +57,20 @@ pub enum Error {
         quote(column)
     )]
     ReplacesFeature { column: String },
+    #[error(
+        "the forecasts would take {found} columns, and the limit is {}; is --action the right column?",
+        super::MAX_FORECAST_COLUMNS
+    )]
+    TooManyColumns { found: usize },
+    #[error(
+        "{option} names the file to write, and {file} holds something other than {what}; \
+         choose another name, or remove it"
+    )]
+    Occupied {
+        option: &'static str,
+        file: String,
+        what: &'static str,
+    },
     #[error("cannot {verb} {file}: {reason}")]
     File {
         verb: &'static str,

@@ -53,13 +53,13 @@ pub struct Findings {
 #[non_exhaustive]
 pub struct ActionSummary {
     /// Its label.
-    pub name: String,
+    pub action: String,
     /// Its usable rows.
     pub rows: u64,
     /// The number of equally weighted rows that would tell as much.
     pub effective_rows: f64,
     /// Their weighted mean outcome, unless it is categorical or there are none.
-    pub mean_outcome: Option<f64>,
+    pub observed: Option<f64>,
 }
 
 /// How models fitted without a fold did on it.
@@ -112,10 +112,10 @@ fn summaries(sample: &Sample, trained: &Trained) -> Vec<ActionSummary> {
         sums[action] = [rows + count, total + weight, sum + weight * outcome];
     }
     let summary = |(action, [rows, total, sum]): (usize, [f64; 3])| ActionSummary {
-        name: sample.action_names[action].clone(),
+        action: sample.action_names[action].clone(),
         rows: rows as u64,
         effective_rows: trained.effective_rows[action],
-        mean_outcome: (rows > 0.0 && trained.model.kind != Kind::Categorical).then(|| sum / total),
+        observed: (rows > 0.0 && trained.model.kind != Kind::Categorical).then(|| sum / total),
     };
     sums.into_iter().enumerate().map(summary).collect()
 }

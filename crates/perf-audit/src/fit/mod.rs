@@ -23,6 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod destination;
 mod error;
 mod findings;
 mod model;
@@ -36,7 +37,7 @@ pub use error::Error;
 pub use findings::{ActionSummary, CrossFit, Findings};
 pub use model::{ActionModel, Feature, Loss, Model, Output, VERSION};
 pub use perf_train::family::{Slopes, Stop};
-pub use predict::{Predictions, predict};
+pub use predict::{MAX_FORECAST_COLUMNS, Predictions, predict};
 pub use sample::MAX_FEATURE_LEVELS;
 
 use crate::log::{self, Kind, Log};
@@ -103,7 +104,11 @@ impl Default for Options {
 pub fn fit(input: &Input, options: &Options) -> Result<Findings, Error> {
     options.check()?;
     let mut log = Log::open(input, &options.log)?;
-    if options.predict.is_some() {
+    if let Some(path) = &options.save {
+        destination::check_model(path)?;
+    }
+    if let Some(path) = &options.predict {
+        destination::check_forecasts(path, log.table(), &options.prefix)?;
         log.table_mut().spool()?;
     }
     let keep_places = options.cross_fit.is_some() && options.predict.is_some();
@@ -138,10 +143,11 @@ pub fn fit(input: &Input, options: &Options) -> Result<Findings, Error> {
             &options.prefix,
         )
     };
+    // The model replaces an earlier one only once its forecasts have, so that the two belong together.
+    let save = options.save.as_deref();
+    let commit = save.map(|path| trained.model.draft(path)).transpose()?;
     let predictions = options.predict.as_deref().map(write).transpose()?;
-    if let Some(path) = &options.save {
-        trained.model.save(path)?;
-    }
+    commit.map(|commit| commit()).transpose()?;
     let audit_arguments = predict::audit_arguments(&trained.model, &options.log, &options.prefix);
     Ok(Findings {
         cross_fit,

@@ -5,20 +5,20 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 use perf_train::family::{Gaussian, Linear, Link, Logistic, Multinomial, Slopes};
 use perf_train::{Member, Observable, Predictor, Shape};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use crate::atomic;
+use crate::atomic::Draft;
 use crate::log::Kind;
 
 /// The version of the saved format.
 pub const VERSION: u64 = 1;
 
 pub(super) const FORMAT: &str = "performative-fit";
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 /// A forecast for each action, from the features of a row. It serialises as the saved file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -129,7 +129,7 @@ impl Model {
         let (file, mut text) = (path.as_ref().display().to_string(), String::new());
         let read = File::open(path).and_then(|bytes| {
             let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes);
-            decoded.take(MOST_BYTES + 1).read_to_string(&mut text)
+            decoded.take(MAX_BYTES + 1).read_to_string(&mut text)
         });
         match read {
             Err(reason) => Err(Error::File {
@@ -137,9 +137,9 @@ impl Model {
                 file,
                 reason,
             }),
-            Ok(bytes) if bytes as u64 > MOST_BYTES => Err(Error::NotAModel {
+            Ok(bytes) if bytes as u64 > MAX_BYTES => Err(Error::NotAModel {
                 file,
-                reason: format!("it is over the limit of {} MB", MOST_BYTES >> 20),
+                reason: format!("it is over the limit of {} MB", MAX_BYTES >> 20),
             }),
             Ok(_) => Self::from_json(&text, &file),
         }
@@ -176,16 +176,22 @@ impl Model {
 
     /// Writes the model as JSON, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let file = path.as_ref().display().to_string();
-        let written: io::Result<()> = atomic::write_with(path, |out| {
+        self.draft(path.as_ref())?()
+    }
+
+    /// Writes the model to disk, and returns what puts it in the file's place.
+    pub(super) fn draft(&self, path: &Path) -> Result<impl FnOnce() -> Result<(), Error>, Error> {
+        let failed = |reason: io::Error| Error::File {
+            verb: "write",
+            file: path.display().to_string(),
+            reason,
+        };
+        let written = Draft::write(path, |out| {
             serde_json::to_writer_pretty(&mut *out, self)?;
             out.write_all(b"\n")
         });
-        written.map_err(|reason| Error::File {
-            verb: "write",
-            file,
-            reason,
-        })
+        let (draft, ()) = written.map_err(failed)?;
+        Ok(move || draft.commit().map_err(failed))
     }
 
     /// What each slope belongs to, such as `age` or `site = north`.
@@ -288,49 +294,46 @@ impl Model {
 
     /// A row of [`column_names`](Self::column_names) for each row of coded features. A forecast is
     /// NaN where a feature is, and where the model has none to give.
-    pub(super) fn apply(&self, mut features: Array2<f64>) -> Result<Array2<f64>, Error> {
-        let known: Vec<bool> = features
-            .rows()
-            .into_iter()
-            .map(|row| !row.iter().any(|value| value.is_nan()))
-            .collect();
-        features.mapv_inplace(|value| if value.is_nan() { 0.0 } else { value });
-        let width = self.width();
+    pub(super) fn apply(&self, features: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
+        let known = features.mapv(|value| if value.is_nan() { 0.0 } else { value });
+        let mut forecasts = Array2::zeros((features.nrows(), self.actions.len() * self.width()));
+        for (action, mut columns) in forecasts
+            .axis_chunks_iter_mut(Axis(1), self.width())
+            .enumerate()
+        {
+            columns.assign(&self.apply_action(action, known.view())?);
+        }
+        for (mut forecasts, values) in forecasts.rows_mut().into_iter().zip(features.rows()) {
+            if values.iter().any(|value| value.is_nan()) {
+                forecasts.fill(f64::NAN);
+            }
+        }
+        Ok(forecasts)
+    }
+
+    /// One action's columns of [`apply`](Self::apply), for features of which none is NaN.
+    pub(super) fn apply_action(
+        &self,
+        action: usize,
+        features: ArrayView2<'_, f64>,
+    ) -> Result<Array2<f64>, Error> {
+        let (action, shape) = (&self.actions[action], (features.nrows(), self.width()));
+        let Some(outputs) = &action.outputs else {
+            return Ok(Array2::from_elem(shape, f64::NAN));
+        };
+        let slopes = Slopes::Marginal;
+        let numbers = match self.kind {
+            Kind::Binary => self.numbers(Logistic::new(slopes), outputs, features),
+            Kind::Categorical => self.numbers(Multinomial::new(shape.1, slopes), outputs, features),
+            _ => self.numbers(Gaussian::new(slopes), outputs, features),
+        }?;
         let mut forecasts =
-            Array2::from_elem((features.nrows(), self.actions.len() * width), f64::NAN);
-        let categorical: Vec<usize> = (0..self.features.len())
-            .filter(|&feature| self.features[feature].levels.is_some())
-            .collect();
-        for (index, action) in self.actions.iter().enumerate() {
-            let Some(outputs) = &action.outputs else {
-                continue;
-            };
-            let numbers = match self.kind {
-                Kind::Binary => {
-                    self.numbers(Logistic::new(Slopes::Marginal), outputs, features.view())
-                }
-                Kind::Categorical => self.numbers(
-                    Multinomial::new(width, Slopes::Marginal),
-                    outputs,
-                    features.view(),
-                ),
-                _ => self.numbers(Gaussian::new(Slopes::Marginal), outputs, features.view()),
-            }?;
-            for (row, numbers) in numbers
-                .chunks(width)
-                .enumerate()
-                .filter(|(row, _)| known[*row])
-            {
-                let is_unseen = |&feature: &usize| {
-                    action
-                        .unseen_levels
-                        .binary_search(&(feature, features[[row, feature]] as usize))
-                        .is_ok()
-                };
-                if !categorical.iter().any(is_unseen) {
-                    for (offset, &number) in numbers.iter().enumerate() {
-                        forecasts[[row, index * width + offset]] = number;
-                    }
+            Array2::from_shape_vec(shape, numbers).expect("a forecast for each row");
+        for unseen in action.unseen_levels.chunk_by(|a, b| a.0 == b.0) {
+            let feature = unseen[0].0;
+            for (row, &level) in features.column(feature).iter().enumerate() {
+                if unseen.binary_search(&(feature, level as usize)).is_ok() {
+                    forecasts.row_mut(row).fill(f64::NAN);
                 }
             }
         }

@@ -1,15 +1,19 @@
 //! Applying a model to the rows of a table.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use ndarray::{Array2, Axis};
 use serde::Serialize;
 
-use super::sample::place_key;
-use super::{Error, Feature, Model};
+use super::sample::{place_key, select_rows};
+use super::{Error, Feature, Model, destination};
 use crate::log::{self, Kind, fold};
 use crate::table::{BLANK, Chunk, Column, Input, Place, Table};
+
+/// The most columns of forecasts.
+pub const MAX_FORECAST_COLUMNS: usize = 10_000;
 
 /// What was written.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -36,13 +40,16 @@ pub struct Predictions {
 /// Writes every row of `input` to `path` as CSV, followed by its forecasts.
 ///
 /// The columns are named by [`Model::column_names`]. A forecast that the model cannot give is blank.
+/// A file at `path` is replaced only if it holds earlier forecasts.
 pub fn predict(
     model: &Model,
     input: &Input,
     path: &Path,
     prefix: &str,
 ) -> Result<Predictions, Error> {
-    write(model, None, &model.open(input)?, path, prefix)
+    let table = model.open(input)?;
+    destination::check_forecasts(path, &table, prefix)?;
+    write(model, None, &table, path, prefix)
 }
 
 impl Model {
@@ -61,15 +68,22 @@ impl Model {
                     .map(Column::label),
             );
         }
-        let mut forecasts = Array2::zeros((0, self.actions.len() * self.width()));
+        let mut forecasts = Array2::zeros((0, self.forecast_columns()?));
         table.read(&columns, |chunk| {
-            let more = self.apply(coder.code(chunk))?;
+            let more = self.apply(coder.code(chunk).view())?;
             forecasts
                 .append(Axis(0), more.view())
                 .expect("the same columns");
             Ok::<_, Error>(())
         })?;
         Ok(forecasts)
+    }
+
+    fn forecast_columns(&self) -> Result<usize, Error> {
+        match self.actions.len() * self.width() {
+            found if found > MAX_FORECAST_COLUMNS => Err(Error::TooManyColumns { found }),
+            found => Ok(found),
+        }
     }
 
     fn open(&self, input: &Input) -> Result<Table, Error> {
@@ -141,18 +155,18 @@ impl HeldOut<'_> {
         features: &Array2<f64>,
         forecasts: &mut Array2<f64>,
     ) -> Result<(), Error> {
-        let mut rows = vec![Vec::new(); self.models.len()];
+        let key = |row| place_key(chunk.source(), &chunk.place(row));
+        let (mut rows, first) = (vec![Vec::new(); self.models.len()], key(0));
+        let mut next = self.places.partition_point(|&place| place < first);
         for row in 0..chunk.len() {
-            if let Ok(position) = self
-                .places
-                .binary_search(&place_key(chunk.source(), &chunk.place(row)))
-            {
-                rows[usize::from(self.folds[position])].push(row);
+            if self.places.get(next) == Some(&key(row)) {
+                rows[usize::from(self.folds[next])].push(row);
+                next += 1;
             }
         }
         for (model, rows) in self.models.iter().zip(rows) {
             for (own, &row) in model
-                .apply(features.select(Axis(0), &rows))?
+                .apply(select_rows(features.view(), &rows).view())?
                 .rows()
                 .into_iter()
                 .zip(&rows)
@@ -171,6 +185,7 @@ pub(super) fn write(
     path: &Path,
     prefix: &str,
 ) -> Result<Predictions, Error> {
+    model.forecast_columns()?;
     let columns = model.column_names(prefix);
     let mut names = HashSet::new();
     if let Some(column) = columns.iter().find(|&column| !names.insert(column)) {
@@ -191,7 +206,7 @@ pub(super) fn write(
     let (mut coder, mut with_blanks) = (Coder::new(&model.features), 0);
     let written = table.write_csv(path, &coder.columns(), &columns, |chunk, out| {
         let features = coder.code(chunk);
-        let mut forecasts = model.apply(features.clone())?;
+        let mut forecasts = model.apply(features.view())?;
         if let Some(held_out) = held_out {
             held_out.replace(chunk, &features, &mut forecasts)?;
         }
@@ -219,6 +234,8 @@ pub(super) fn write(
 /// Turns a table's cells into a model's coded features, with NaN for what it cannot use.
 struct Coder<'a> {
     features: &'a [Feature],
+    /// For each feature, its levels by their own spelling, and by the folded one.
+    spellings: Vec<(Levels<'a>, Levels<'a>)>,
     /// For each feature, the level of each of the table's labels so far.
     codes: Vec<Vec<f64>>,
     blank_feature: u64,
@@ -226,10 +243,20 @@ struct Coder<'a> {
     first_unknown: Option<(Place, String, String)>,
 }
 
+type Levels<'a> = HashMap<Cow<'a, str>, usize>;
+
 impl<'a> Coder<'a> {
     fn new(features: &'a [Feature]) -> Self {
+        let spellings = |feature: &'a Feature| {
+            let levels = || feature.levels.iter().flatten().map(String::as_str);
+            (
+                levels().map(Cow::from).zip(0..).collect(),
+                levels().map(fold).zip(0..).collect(),
+            )
+        };
         Self {
             features,
+            spellings: features.iter().map(spellings).collect(),
             codes: vec![Vec::new(); features.len()],
             blank_feature: 0,
             unknown_level: 0,
@@ -249,14 +276,12 @@ impl<'a> Coder<'a> {
         let mut coded = Array2::zeros((chunk.len(), self.features.len()));
         for (index, (feature, codes)) in self.features.iter().zip(&mut self.codes).enumerate() {
             let mut column = coded.column_mut(index);
-            let Some(levels) = &feature.levels else {
+            if feature.levels.is_none() {
                 column.assign(&ndarray::aview1(chunk.numbers(index)));
                 continue;
-            };
+            }
             // An exact spelling wins over one that differs in case, or as 1 and 1.0 do.
-            let exact: HashMap<&str, usize> = levels.iter().map(String::as_str).zip(0..).collect();
-            let folded: HashMap<_, usize> =
-                levels.iter().map(|level| fold(level)).zip(0..).collect();
+            let (exact, folded) = &self.spellings[index];
             let code = |label: &str| {
                 exact
                     .get(label)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 use perf_train::Data;
 use rand::seq::SliceRandom;
 
@@ -45,7 +45,7 @@ impl Sample {
         categorical: &[String],
         keep_places: bool,
     ) -> Result<Self, Error> {
-        let columns = columns(log, features, categorical)?;
+        let (columns, is_forced) = columns(log, features, categorical)?;
         log.add_features(&columns)?;
         let mut sample = Self {
             file: log.table().name().to_owned(),
@@ -82,12 +82,11 @@ impl Sample {
         {
             let mut levels = None;
             if column.kind() == ColumnKind::Label {
-                let is_forced = is_among(log, column.name(), categorical)?;
                 check_labels(
                     column.name(),
                     &tally,
                     &labels,
-                    is_forced,
+                    is_forced[index],
                     options.exact_labels,
                 )?;
                 levels = Some(sample.number_levels(index, columns.len(), &tally, &labels));
@@ -298,17 +297,10 @@ impl Sample {
     }
 }
 
-/// The rows of `data` that lie outside a fold.
-pub(crate) fn without_fold<'a>(
-    data: &'a Data<'_>,
-    folds: impl Iterator<Item = u8>,
-    fold: usize,
-) -> Result<Data<'a>, perf_train::Error> {
-    data.view().with_weights(
-        folds
-            .map(|own| f64::from(usize::from(own) != fold))
-            .collect::<Vec<_>>(),
-    )
+/// A copy of some rows. ndarray's `select` takes several times as long over short ones.
+pub(crate) fn select_rows(matrix: ArrayView2<'_, f64>, rows: &[usize]) -> Array2<f64> {
+    let shape = (rows.len(), matrix.ncols());
+    Array2::from_shape_fn(shape, |(row, column)| matrix[[rows[row], column]])
 }
 
 /// A number that grows with the position of a row in the input.
@@ -317,32 +309,33 @@ pub(super) fn place_key(source: usize, place: &Place) -> u64 {
     (source as u64) << 40 | number
 }
 
-fn columns(log: &Log, features: &[String], categorical: &[String]) -> Result<Vec<Column>, Error> {
+/// The columns to read, and whether each was declared categorical.
+fn columns(
+    log: &Log,
+    features: &[String],
+    categorical: &[String],
+) -> Result<(Vec<Column>, Vec<bool>), Error> {
+    let table = log.table();
+    let positions = |names: &[String]| -> Result<Vec<usize>, Error> {
+        names.iter().map(|name| Ok(table.position(name)?)).collect()
+    };
+    let (of_features, of_categorical) = (positions(features)?, positions(categorical)?);
     let mut columns = Vec::new();
-    for name in features {
-        let is_label = is_among(log, name, categorical)?
-            || log.table().column_kind(name)? == ColumnKind::Label;
-        columns.push(if is_label {
-            Column::label(name)
-        } else {
-            Column::number(name)
-        });
+    for (name, position) in features.iter().zip(&of_features) {
+        let is_forced = of_categorical.contains(position);
+        columns.push(
+            match is_forced || table.column_kind(name)? == ColumnKind::Label {
+                true => (Column::label(name), is_forced),
+                false => (Column::number(name), false),
+            },
+        );
     }
-    for name in categorical {
-        if !is_among(log, name, features)? {
-            columns.push(Column::label(name));
+    for (name, position) in categorical.iter().zip(&of_categorical) {
+        if !of_features.contains(position) {
+            columns.push((Column::label(name), true));
         }
     }
-    Ok(columns)
-}
-
-fn is_among(log: &Log, name: &str, names: &[String]) -> Result<bool, Error> {
-    let position = log.table().position(name)?;
-    Ok(names.iter().any(|other| {
-        log.table()
-            .position(other)
-            .is_ok_and(|other| other == position)
-    }))
+    Ok(columns.into_iter().unzip())
 }
 
 fn label(labels: &[String], id: u32) -> &str {

@@ -1,6 +1,5 @@
 //! From a sample to a model, on all rows or with a fold held out.
 
-use ndarray::Axis;
 use perf_models::law::{Bernoulli, Categorical, Normal};
 use perf_scoring::Rule;
 use perf_scoring::rule::{Brier, Energy, Log};
@@ -10,7 +9,7 @@ use perf_train::family::{
 use perf_train::{Data, Trainer};
 
 use super::model::FORMAT;
-use super::sample::{Sample, without_fold};
+use super::sample::{Sample, select_rows};
 use super::{ActionModel, CrossFit, Error, Feature, Loss, Model, Options, Output, VERSION};
 use crate::log::Kind;
 
@@ -37,7 +36,10 @@ pub(super) fn train(
     let all = sample.data()?;
     let all = weighted(&all, options)?;
     let data = match held_out {
-        Some((folds, fold)) => without_fold(&all, folds.iter().copied(), fold)?,
+        Some((folds, fold)) => {
+            let outside = folds.iter().map(|&own| f64::from(usize::from(own) != fold));
+            all.view().with_weights(Vec::from_iter(outside))?
+        }
         None => all.view(),
     };
     let (job, slopes) = (
@@ -197,14 +199,16 @@ pub(super) fn cross_fit(
         let Trained { model, stop, .. } =
             train(sample, options, Some((folds, fold))).map_err(in_fold)?;
         summary.converged &= stop == Stop::Converged;
-        let rows: Vec<usize> = (0..folds.len())
-            .filter(|&row| usize::from(folds[row]) == fold)
-            .collect();
-        for rows in rows.chunks(BATCH_ROWS) {
-            let forecasts = model.apply(sample.matrix().select(Axis(0), rows))?;
-            for (&row, every) in rows.iter().zip(forecasts.rows()) {
-                let own = &every.as_slice().unwrap_or_default()
-                    [sample.actions[row] * model.width()..][..model.width()];
+        let mut held_out = vec![Vec::new(); sample.action_names.len()];
+        for row in (0..folds.len()).filter(|&row| usize::from(folds[row]) == fold) {
+            held_out[sample.actions[row]].push(row);
+        }
+        let batches = held_out.iter().flat_map(|rows| rows.chunks(BATCH_ROWS));
+        for rows in batches {
+            let features = select_rows(sample.matrix(), rows);
+            let forecasts = model.apply_action(sample.actions[rows[0]], features.view())?;
+            for (&row, own) in rows.iter().zip(forecasts.rows()) {
+                let own = own.as_slice().unwrap_or_default();
                 if !own[0].is_nan() {
                     loss += data.weight(row) * loss_of(&model, own, sample.outcomes[row])?;
                     weight += data.weight(row);

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2};
+use perf_models::{Error as Input, Field};
 
+use super::forecasts::Forecasts;
 use super::{Error, Failure, TrialOptions};
 use crate::fit;
 use crate::log::fold;
@@ -184,54 +186,51 @@ impl<'a> Policy<'a> {
         matches!(self.choice, Choice::Custom(_))
     }
 
-    /// The probability of each action for each row.
+    /// The probability that each row gets the action that it got in the trial.
     pub fn chances(
         &self,
-        forecasts: ArrayView2<'_, f64>,
+        forecasts: &Forecasts<'_>,
+        taken: &[usize],
         features: ArrayView2<'_, f64>,
-    ) -> perf_train::Result<Array2<f64>> {
-        let mut chances = Array2::zeros(forecasts.dim());
-        let rows = forecasts.rows().into_iter().enumerate();
-        match &self.choice {
-            Choice::Custom(rule) => chances = rule.decide(self.actions, forecasts, features)?,
+    ) -> perf_train::Result<Vec<f64>> {
+        let (table, actions) = (&forecasts.table, self.actions.len());
+        let rows = forecasts.cases.of_row.iter().zip(taken);
+        let uniform = self.explore / actions as f64;
+        let explored = |chance: f64| (1.0 - self.explore) * chance + uniform;
+        let chosen: Vec<usize> = match &self.choice {
+            Choice::Custom(rule) => {
+                let chances = rule.decide(self.actions, table.view(), features)?;
+                let chances = chances.as_standard_layout();
+                check_chances(chances.view(), table.dim())?;
+                return Ok(rows
+                    .map(|(&case, &action)| explored(chances[[case, action]]))
+                    .collect());
+            }
             &Choice::Threshold {
                 level,
                 treat,
                 otherwise,
             } => {
-                rows.for_each(|(row, p)| {
-                    chances[[
-                        row,
-                        if p[otherwise] > level {
-                            treat
-                        } else {
-                            otherwise
-                        },
-                    ]] = 1.0
-                });
+                let choose = |&p: &f64| [otherwise, treat][usize::from(p > level)];
+                table.column(otherwise).iter().map(choose).collect()
             }
-            Choice::Best { value, costs } => rows.for_each(|(row, p)| {
-                let worth = |action: usize| value * p[action] - costs[action];
-                let best = (1..costs.len()).fold(0, |best, next| {
-                    if worth(next) > worth(best) {
-                        next
-                    } else {
-                        best
-                    }
-                });
-                chances[[row, best]] = 1.0;
-            }),
-        }
-        // Exploration must not hide a rule's negative or missing probability.
-        let uniform = self.explore / self.actions.len() as f64;
-        let explored = |chance: f64| {
-            if (0.0..=1.0).contains(&chance) {
-                (1.0 - self.explore) * chance + uniform
-            } else {
-                chance
+            Choice::Best { value, costs } => {
+                let choose = |p: ArrayView1<'_, f64>| {
+                    let worth = p.iter().zip(costs).map(|(p, cost)| value * p - cost);
+                    let better = |best: (usize, f64), next: (usize, f64)| {
+                        if next.1 > best.1 { next } else { best }
+                    };
+                    worth
+                        .enumerate()
+                        .reduce(better)
+                        .map_or(0, |(action, _)| action)
+                };
+                table.rows().into_iter().map(choose).collect()
             }
         };
-        Ok(chances.mapv_into(explored))
+        Ok(rows
+            .map(|(&case, &action)| explored(f64::from(chosen[case] == action)))
+            .collect())
     }
 
     pub fn utility(&self) -> Option<impl Fn(usize, f64) -> f64> {
@@ -248,6 +247,23 @@ impl<'a> Policy<'a> {
         self.value
             .map(|value| format!("{value} for each event{costs}"))
     }
+}
+
+/// Comes before exploration, which would hide a negative or missing probability.
+fn check_chances(
+    chances: ArrayView2<'_, f64>,
+    (rows, actions): (usize, usize),
+) -> Result<(), Input> {
+    Input::unless_length("rows decided", chances.nrows(), rows)?;
+    Input::unless_length("actions of the policy", chances.ncols(), actions)?;
+    for (row, chances) in chances.rows().into_iter().enumerate() {
+        f64::check_distribution(
+            chances.as_slice().unwrap_or_default(),
+            "action probabilities",
+        )
+        .map_err(|error| error.at("row", row))?;
+    }
+    Ok(())
 }
 
 fn threshold_actions(

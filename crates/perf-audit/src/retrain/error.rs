@@ -56,6 +56,12 @@ pub enum Error {
     )]
     TooManyRows { found: u64 },
     #[error(
+        "{rows} rows and {actions} actions need more than the limit of {} forecasts in each round; \
+         is --action the right column?",
+        super::MAX_TRIAL_FORECASTS
+    )]
+    TooManyForecasts { rows: usize, actions: usize },
+    #[error(
         "a round's log is too small to retrain on: an action needs {needed} rows, and the commonest has {found:.0}; \
          use more rows or fewer features. In a trial, a few tiny propensities make a replay keep few rows"
     )]

@@ -5,6 +5,9 @@ use serde::Serialize;
 use super::{Ending, History};
 use crate::log::Accounting;
 
+/// Probabilities that typically move by more than this have not settled, however noisy the logs.
+const MAX_SETTLED_STEP: f64 = 0.25;
+
 /// How the two loops went.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub struct Findings {
     /// Whether rows were reweighted to a uniform policy.
     pub reweight: bool,
     /// The folds in which a trial's rows were forecast by models that had not seen them, or 1.
-    pub folds: usize,
+    pub cross_fit: usize,
     /// The loop of a forecast that ignores the action.
     pub marginal: Loop,
     /// The loop of a forecast for each action.
@@ -59,7 +62,7 @@ pub struct Loop {
 pub struct Round {
     /// The forecasts deployed, averaged over a trial's rows.
     pub forecasts: Vec<f64>,
-    /// Their parameters, and what they brought about. The risk is the mean Brier loss.
+    /// Their parameters, and what they brought about. The loss is the Brier loss.
     #[serde(flatten)]
     pub record: perf_train::Round,
 }
@@ -71,9 +74,9 @@ pub struct Optimum {
     /// The forecasts, as in a [`Round`].
     pub forecasts: Vec<f64>,
     /// Their mean Brier loss once deployed.
-    pub risk: f64,
+    pub loss: f64,
     /// That of the loop's last forecast.
-    pub last_risk: f64,
+    pub last_loss: f64,
     /// Whether the difference is more than rounding, or than three standard errors.
     pub is_better: bool,
     /// The largest difference between its forecasts and the loop's last.
@@ -91,8 +94,8 @@ impl Optimum {
             .standard_error
             .hypot(found.start_risk.standard_error);
         Self {
-            risk: found.risk.value,
-            last_risk: found.start_risk.value,
+            loss: found.risk.value,
+            last_loss: found.start_risk.value,
             is_better: found.start_risk.value - found.risk.value > 3.0 * noise + 1e-9,
             distance: forecasts
                 .iter()
@@ -105,13 +108,32 @@ impl Optimum {
 }
 
 impl Findings {
-    /// Adds the warnings that follow from the rounds.
+    /// Adds the warnings that follow from the rounds, and withdraws an ending that noise explains.
     pub(super) fn with_warnings(mut self) -> Self {
+        for (name, run) in [
+            ("marginal", &mut self.marginal),
+            ("conditional", &mut self.conditional),
+        ] {
+            let tail = &run.rounds[run.rounds.len() / 2..];
+            let squares: f64 = tail.iter().map(|round| round.record.step.powi(2)).sum();
+            let step = (squares / tail.len() as f64).sqrt();
+            if self.sampled
+                && matches!(run.ending, Ending::Stable { .. })
+                && step > MAX_SETTLED_STEP
+            {
+                run.ending = Ending::OutOfRounds;
+                self.warnings.push(format!(
+                    "Chance alone moves the {name} forecast by about {:.0} points a round, which is too much to call \
+                     settled. Use more rows, or a smaller --step.",
+                    100.0 * step
+                ));
+            }
+        }
         let rounds = &self.conditional.rounds;
         let starved = |action: &usize| {
             rounds[rounds.len() / 2..]
                 .iter()
-                .all(|round| round.record.unidentified.contains(action))
+                .all(|round| round.record.unidentified.binary_search(action).is_ok())
         };
         let starved: Vec<&String> = (0..self.actions.len())
             .filter(starved)

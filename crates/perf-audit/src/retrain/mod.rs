@@ -14,9 +14,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cross_fit;
 mod decision;
 mod error;
 mod findings;
+mod forecasts;
 mod learner;
 mod model;
 #[cfg(test)]
@@ -32,7 +34,7 @@ pub use findings::{Findings, Loop, Optimum, Round};
 pub use learner::{Learner, Training};
 pub use model::{ModelOptions, model};
 pub use perf_train::{Ending, History};
-pub use trial::{MAX_TRIAL_ROWS, TrialOptions, trial};
+pub use trial::{MAX_TRIAL_FORECASTS, MAX_TRIAL_ROWS, TrialOptions, trial};
 
 use crate::fit;
 

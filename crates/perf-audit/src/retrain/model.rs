@@ -14,7 +14,7 @@ use crate::fit;
 use crate::model_file::ModelFile;
 
 /// The search for the optimum is left out for a forecast with more numbers than this.
-const MOST_SEARCHED: usize = 12;
+const MAX_SEARCHED: usize = 12;
 
 /// How to run the loop in a model.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -99,7 +99,7 @@ pub fn model(file: &ModelFile, options: &ModelOptions) -> Result<Findings, Error
         history,
         step,
         reweight,
-        folds: 1,
+        cross_fit: 1,
         marginal: run(Slopes::Marginal)?,
         conditional: run(Slopes::Separate)?,
         warnings: Vec::new(),
@@ -143,7 +143,7 @@ impl Job<'_> {
         };
         let laws = if self.marginal { &last[..1] } else { &last };
         let theta: Vec<f64> = laws.iter().flat_map(|law| law.masses().skip(1)).collect();
-        if theta.len() <= MOST_SEARCHED {
+        if theta.len() <= MAX_SEARCHED {
             let build = |theta: &[f64]| table.with_theta(theta.to_vec());
             let best = Risk::Loss(Brier).search(
                 &Population::of(model),

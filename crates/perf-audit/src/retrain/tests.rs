@@ -66,7 +66,7 @@ impl Decide for Always {
 fn replay(
     learner: impl Learner + 'static,
     chances: [f64; 2],
-    folds: Option<usize>,
+    cross_fit: Option<usize>,
 ) -> Result<Findings, Error> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("trial.csv");
@@ -83,7 +83,7 @@ fn replay(
         features: vec!["id".into()],
         learner: Some(Arc::new(learner)),
         decision: Decision::Custom(Arc::new(Always(chances))),
-        folds,
+        cross_fit,
         retraining: Options {
             rounds: 2,
             ..Options::default()
@@ -95,16 +95,16 @@ fn replay(
 
 #[test]
 fn a_learner_gains_nothing_from_remembering_rows() {
-    let risk = |folds| {
+    let loss = |folds| {
         replay(Memory, [0.5, 0.5], folds)
             .unwrap()
             .conditional
             .rounds[1]
             .record
-            .risk
+            .loss
     };
-    assert_eq!(risk(Some(1)), 0.0);
-    assert!((0.25..0.27).contains(&risk(None)), "{}", risk(None));
+    assert_eq!(loss(Some(1)), 0.0);
+    assert!((0.25..0.27).contains(&loss(None)), "{}", loss(None));
 }
 
 #[test]

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
-use perf_models::law::Bernoulli;
 use perf_scoring::rule::{Brier, Log as LogScore};
 use perf_train::environment::Replay;
-use perf_train::family::{Logistic, Slopes};
-use perf_train::{Member, Risk, Shape, Trainer};
+use perf_train::family::{Encoded, Logistic, Logit, Slopes};
+use perf_train::{Data, Member, Risk, Trainer};
 
+use super::cross_fit::{CrossFitting, Method};
 use super::decision::Policy;
-use super::learner::{CrossFitting, Forecasts, Method};
+use super::forecasts::{Cases, Forecasts};
 use super::{Decision, Error, Findings, Learner, Loop, Optimum, Options, Round, log_odds};
 use crate::fit::sample::Sample;
 use crate::fit::{self, Feature, MAX_FOLDS};
@@ -19,6 +19,9 @@ use crate::table::Input;
 
 /// The most rows that counts may add up to, or that a round of a model may draw.
 pub const MAX_TRIAL_ROWS: usize = 10_000_000;
+
+/// The most rows times actions in a trial whose rows each get forecasts of their own.
+pub const MAX_TRIAL_FORECASTS: usize = 50_000_000;
 
 /// How to replay a trial. Each field is the command's option of the same name.
 #[derive(Debug, Clone)]
@@ -40,13 +43,13 @@ pub struct TrialOptions {
     pub cost: Vec<(String, f64)>,
     /// The model to retrain, in place of the built-in logistic one.
     pub learner: Option<Arc<dyn Learner>>,
-    /// Give the built-in conditional model one set of slopes for all actions.
-    pub shared_slopes: bool,
+    /// Whether the built-in conditional model has separate or shared slopes.
+    pub slopes: Slopes,
     /// The built-in model's ridge penalty.
     pub ridge: f64,
     /// Forecast each row from models of the other folds, of so many; 1 holds nothing out.
     /// By default that is 5 with features, and 1 without.
-    pub folds: Option<usize>,
+    pub cross_fit: Option<usize>,
     /// Also search for the shifts of each action's log odds that minimise the performative risk.
     pub optimum: bool,
     /// The loop.
@@ -64,9 +67,9 @@ impl Default for TrialOptions {
             value: None,
             cost: Vec::new(),
             learner: None,
-            shared_slopes: false,
+            slopes: Slopes::Separate,
             ridge: 0.0,
-            folds: None,
+            cross_fit: None,
             optimum: false,
             retraining: Options::default(),
         }
@@ -79,6 +82,69 @@ impl Default for TrialOptions {
 /// [`Replay`](perf_train::environment::Replay). Your own learner and rule are called on this thread.
 pub fn trial(input: &Input, options: &TrialOptions) -> Result<Findings, Error> {
     options.check()?;
+    let (sample, warnings) = read(input, options)?;
+    let policy = Policy::new(options, &sample.action_names)?;
+    let is_own = options.learner.is_some() || policy.is_custom();
+    let fold_count = (options.cross_fit).unwrap_or(if sample.features.is_empty() { 1 } else { 5 });
+    let (rows, actions) = (sample.rows(), sample.action_names.len());
+    if (is_own || !sample.features.is_empty()) && rows.saturating_mul(actions) > MAX_TRIAL_FORECASTS
+    {
+        return Err(Error::TooManyForecasts { rows, actions });
+    }
+
+    let mut terms = Array2::zeros((rows, usize::from(is_own)));
+    if is_own && !Feature::term_names(&sample.features).is_empty() {
+        terms = family(&sample, Slopes::Marginal).terms(sample.matrix())?;
+    }
+    let mut trial = sample.data()?;
+    if options.learner.is_some() {
+        trial = trial.with_features(terms.view())?;
+    }
+    let folds = sample.folds(fold_count, options.retraining.seed)?;
+    let mut by_action: Vec<usize> = (0..rows).collect();
+    by_action.sort_by_key(|&row| sample.actions[row]);
+    let job = Job {
+        options,
+        sample: &sample,
+        cases: Cases::new(trial.features(), &folds, fold_count, is_own),
+        trial: &trial,
+        by_action,
+        policy: &policy,
+        terms: terms.view(),
+        folds,
+    };
+    let (marginal, conditional) = match is_own {
+        true => (Ok(job.run(Slopes::Marginal)?), job.run(options.slopes)),
+        false => rayon::join(|| job.run(Slopes::Marginal), || job.run(options.slopes)),
+    };
+    let Options {
+        history,
+        step,
+        reweight,
+        ..
+    } = options.retraining;
+    let findings = Findings {
+        source: sample.file.clone(),
+        rows: Some(sample.accounting.clone()),
+        sampled: true,
+        actions: sample.action_names.clone(),
+        forecast_names: sample.action_names.clone(),
+        rule: policy.words.clone(),
+        explore: options.explore,
+        utility: policy.utility_words(),
+        history,
+        step,
+        reweight,
+        cross_fit: fold_count,
+        marginal: marginal?,
+        conditional: conditional?,
+        warnings,
+    };
+    Ok(findings.with_warnings())
+}
+
+/// The trial with one row for each unit, and what the user should know of it.
+fn read(input: &Input, options: &TrialOptions) -> Result<(Sample, Vec<String>), Error> {
     let mut log = Log::open(input, &options.log)?;
     let mut sample = Sample::read(
         &mut log,
@@ -115,56 +181,11 @@ pub fn trial(input: &Input, options: &TrialOptions) -> Result<Findings, Error> {
                 .into(),
         );
     }
+    Ok((sample, warnings))
+}
 
-    let policy = Policy::new(options, &sample.action_names)?;
-    let fold_count = options
-        .folds
-        .unwrap_or(if sample.features.is_empty() { 1 } else { 5 });
-    let mut terms = Array2::zeros((sample.rows(), 1));
-    if options.learner.is_some() || policy.is_custom() {
-        let family =
-            Logistic::new(Slopes::Marginal).with_levels(Feature::level_counts(&sample.features));
-        terms = Some(family.terms(sample.matrix())?)
-            .filter(|terms| terms.ncols() > 0)
-            .unwrap_or(terms);
-    }
-    let folds = sample.folds(fold_count, options.retraining.seed)?;
-    let job = Job {
-        options,
-        sample: &sample,
-        policy: &policy,
-        terms: terms.view(),
-        folds: &folds,
-        fold_count,
-    };
-    let Options {
-        history,
-        step,
-        reweight,
-        ..
-    } = options.retraining;
-    let findings = Findings {
-        source: sample.file.clone(),
-        rows: Some(sample.accounting.clone()),
-        sampled: true,
-        actions: sample.action_names.clone(),
-        forecast_names: sample.action_names.clone(),
-        rule: policy.words.clone(),
-        explore: options.explore,
-        utility: policy.utility_words(),
-        history,
-        step,
-        reweight,
-        folds: fold_count,
-        marginal: job.run(Slopes::Marginal)?,
-        conditional: job.run(if options.shared_slopes {
-            Slopes::Shared
-        } else {
-            Slopes::Separate
-        })?,
-        warnings,
-    };
-    Ok(findings.with_warnings())
+fn family(sample: &Sample, slopes: Slopes) -> Encoded<Logit> {
+    Logistic::new(slopes).with_levels(Feature::level_counts(&sample.features))
 }
 
 impl TrialOptions {
@@ -184,16 +205,21 @@ impl TrialOptions {
             ),
             (own && self.ridge != 0.0, "--ridge", "the built-in model"),
             (
-                own && self.shared_slopes,
-                "--shared-slopes",
+                own && self.slopes == Slopes::Shared,
+                "--slopes",
                 "the built-in model",
+            ),
+            (
+                self.slopes == Slopes::Marginal,
+                "the conditional loop",
+                "--slopes separate or shared",
             ),
         ])?;
         fit::Error::unless_at_least_0("--ridge", self.ridge)?;
-        let folds = self.folds.unwrap_or(1);
+        let folds = self.cross_fit.unwrap_or(1);
         fit::Error::unless(
             (1..=MAX_FOLDS).contains(&folds),
-            "--folds",
+            "--cross-fit",
             folds as f64,
             "from 1 to 100",
         )
@@ -206,19 +232,21 @@ struct Job<'a> {
     policy: &'a Policy<'a>,
     /// The features as the user's learner and rule get them.
     terms: ArrayView2<'a, f64>,
-    folds: &'a [u8],
-    fold_count: usize,
+    /// The rows, with the features that the model in use takes.
+    trial: &'a Data<'a>,
+    by_action: Vec<usize>,
+    folds: Vec<u8>,
+    cases: Cases,
 }
 
 impl Job<'_> {
     fn run(&self, slopes: Slopes) -> Result<Loop, Error> {
         let (sample, retraining) = (self.sample, &self.options.retraining);
         let row_numbers = Array2::from_shape_fn((sample.rows(), 1), |(row, _)| row as f64);
-        let world = Replay::deciding(
-            sample.data()?.with_features(row_numbers)?,
-            |laws: ArrayView2<'_, Bernoulli>, _| {
-                self.policy
-                    .chances(laws.map(Bernoulli::p).view(), self.terms)
+        let world = Replay::with_chances(
+            self.trial.view().with_features(row_numbers)?,
+            |forecasts: &Forecasts<'_>, _| {
+                self.policy.chances(forecasts, &sample.actions, self.terms)
             },
         );
         let mut looping = retraining.looping();
@@ -241,7 +269,7 @@ impl Job<'_> {
             let best = Risk::Loss(Brier).search(
                 &world,
                 &shifts,
-                |shifts| Ok(shifted(&run.last, shifts)),
+                |shifts| Ok(run.last.shifted(shifts)),
                 retraining.seed,
             )?;
             optimum = Some(Optimum::new(
@@ -264,77 +292,46 @@ impl Job<'_> {
         })
     }
 
-    fn learner_and_start(&self, slopes: Slopes) -> Result<(CrossFitting<'_>, Forecasts), Error> {
-        let Self {
-            options, sample, ..
-        } = *self;
-        let (actions, marginal) = (sample.action_names.len(), slopes == Slopes::Marginal);
-        let first = options
-            .retraining
-            .first_forecast(&sample.action_names, marginal)?;
-        let table = Array2::from_shape_fn((sample.rows(), actions), |(_, action)| {
+    fn learner_and_start(
+        &self,
+        slopes: Slopes,
+    ) -> Result<(CrossFitting<'_>, Forecasts<'_>), Error> {
+        let (options, names) = (self.options, &self.sample.action_names);
+        let marginal = slopes == Slopes::Marginal;
+        let first = options.retraining.first_forecast(names, marginal)?;
+        let table = Array2::from_shape_fn((self.cases.len(), names.len()), |(_, action)| {
             first[action % first.len()]
         });
-        let (method, features, members) = match options.learner.as_deref() {
-            Some(learner) => (
-                Method::Own { learner, marginal },
-                self.terms.reborrow(),
-                Vec::new(),
-            ),
+        let (method, members) = match options.learner.as_deref() {
+            Some(learner) => (Method::Own { learner, marginal }, Vec::new()),
             None => {
-                let family =
-                    Logistic::new(slopes).with_levels(Feature::level_counts(&sample.features));
-                let blank = Member::start(
-                    family.clone(),
-                    Shape {
-                        actions,
-                        features: sample.features.len(),
-                    },
-                )?;
+                let blank = Member::start(family(self.sample, slopes), self.trial.shape())?;
                 let mut theta = blank.theta().to_vec();
-                theta
-                    .iter_mut()
-                    .zip(&first)
-                    .for_each(|(intercept, &p)| *intercept = log_odds(p));
-                let trainer = Trainer::new(family, LogScore).ridge(options.ridge);
+                for (intercept, &p) in theta.iter_mut().zip(&first) {
+                    *intercept = log_odds(p);
+                }
                 let method = Method::BuiltIn {
-                    trainer,
+                    trainer: Trainer::new(blank.family().clone(), LogScore).ridge(options.ridge),
                     step: options.retraining.step,
+                    by_action: &self.by_action,
                 };
                 (
                     method,
-                    sample.matrix(),
-                    vec![blank.with_theta(theta)?; self.fold_count],
+                    vec![blank.with_theta(theta)?; self.cases.folds.len()],
                 )
             }
         };
-        let reference = options.retraining.reference(actions);
         let learner = CrossFitting {
             method,
-            features,
-            folds: self.folds,
-            fold_count: self.fold_count,
-            reference,
+            trial: self.trial,
+            folds: &self.folds,
+            reference: options.retraining.reference(names.len()),
         };
-        Ok((
-            learner,
-            Forecasts {
-                table: Arc::new(table),
-                members,
-            },
-        ))
-    }
-}
-
-/// The forecasts with each action's log odds moved, or all by the same.
-fn shifted(forecasts: &Forecasts, shifts: &[f64]) -> Forecasts {
-    let mut table = (*forecasts.table).clone();
-    for (mut column, shift) in table.columns_mut().into_iter().zip(shifts.iter().cycle()) {
-        let factor = shift.clamp(-30.0, 30.0).exp();
-        column.mapv_inplace(|p| p * factor / (p * factor + (1.0 - p)));
-    }
-    Forecasts {
-        table: Arc::new(table),
-        members: Vec::new(),
+        let start = Forecasts {
+            cases: &self.cases,
+            table: Arc::new(table),
+            members,
+        };
+        Ok((learner, start))
     }
 }

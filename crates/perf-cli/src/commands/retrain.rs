@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use perf_audit::fit::Slopes;
 use perf_audit::model_file::{ModelFile, Source};
 use perf_audit::retrain::{self, Decision, Findings, History, ModelOptions, Options, TrialOptions};
 
@@ -39,13 +40,14 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
 
-    /// Give the conditional model one set of slopes for all actions
-    #[arg(long, requires = "action", help_heading = "Model")]
-    shared_slopes: bool,
+    /// Give the conditional model slopes for each action, or one set for all [default: separate]
+    #[arg(long, requires = "action", ignore_case = true, help_heading = "Model",
+        value_parser = one_of::<Slopes>(&["separate", "shared"]))]
+    slopes: Option<Slopes>,
 
     /// Forecast each row with models of the other folds, of K [default: 5 with features, else 1]
     #[arg(long, value_name = "K", requires = "action", help_heading = "Model")]
-    folds: Option<usize>,
+    cross_fit: Option<usize>,
 
     /// Treat when the forecast without treatment is above this probability
     #[arg(long, value_name = "P", group = "rule", help_heading = RULE)]
@@ -157,9 +159,9 @@ fn in_trial(args: &Args, columns: &OutcomeArgs, retraining: Options) -> Result<F
         value: utility.value,
         cost: utility.cost,
         learner: None,
-        shared_slopes: args.shared_slopes,
+        slopes: args.slopes.unwrap_or_default(),
         ridge: args.training.ridge,
-        folds: args.folds,
+        cross_fit: args.cross_fit,
         optimum: args.optimum,
         retraining,
     };

@@ -352,3 +352,77 @@ fn audit_reads_the_forecasts_of_every_family() {
         );
     }
 }
+
+#[test]
+fn an_output_replaces_only_an_earlier_output() {
+    let sandbox = with_log("arm,y,f_1", &[("a,1,0.5", 10), ("a,0,0.5", 10)]);
+    let (command, log) = (
+        "fit log.csv --action arm --outcome y",
+        sandbox.read("log.csv"),
+    );
+    for (option, own) in [("--predict", "out.csv"), ("--save", "model.json")] {
+        for contents in ["arm,y\na,1\n", &log] {
+            sandbox.write("test.csv", contents);
+            let refusal = sandbox
+                .run(&format!("{command} {option} test.csv"))
+                .refusal();
+            assert!(refusal.contains("names the file to write"), "{refusal}");
+            assert_eq!(sandbox.read("test.csv"), contents);
+        }
+        for _ in 0..2 {
+            sandbox.run(&format!("{command} {option} {own}")).success();
+        }
+    }
+    sandbox
+        .run("fit log.csv --model model.json --predict test.csv")
+        .refusal();
+    assert_eq!(sandbox.read("test.csv"), log);
+}
+
+#[test]
+fn a_level_with_spaces_is_the_same_level_and_one_in_another_case_is_doubted() {
+    let command = "fit log.csv --action arm --outcome y --feature site --json";
+    let sandbox = |north: &str| {
+        let other = format!("a,{north},1");
+        let lines = [
+            ("a,north,0", 9),
+            (&other[..], 3),
+            ("a,south,0", 5),
+            ("a,south,1", 5),
+        ];
+        with_log("arm,site,y", &lines)
+    };
+    let model = |north| sandbox(north).run(command).json()["model"].clone();
+    assert_eq!(model(" north "), model("north"));
+    let refusal = sandbox("North").run(command).refusal();
+    assert!(refusal.contains("--exact-labels"), "{refusal}");
+    let apart = sandbox("North")
+        .run(&format!("{command} --exact-labels"))
+        .json();
+    assert_eq!(
+        apart["model"]["features"][0]["levels"],
+        json!(["south", "North", "north"])
+    );
+}
+
+#[test]
+fn a_column_of_ids_as_the_action_is_refused() {
+    let sandbox = Sandbox::new();
+    let rows: String = (0..10_001)
+        .map(|id| format!("x{id},{},{id}\n", id % 2))
+        .collect();
+    sandbox.write("log.csv", format!("id,y,age\n{rows}"));
+    for (command, message) in [
+        ("fit --slopes marginal --predict out.csv", "10001 columns"),
+        (
+            "retrain --choose lowest --feature age",
+            "10001 rows and 10001 actions",
+        ),
+        ("retrain --choose lowest", "too small"),
+    ] {
+        let refusal = sandbox
+            .run(&format!("{command} log.csv --action id --outcome y"))
+            .refusal();
+        assert!(refusal.contains(message), "{refusal}");
+    }
+}

@@ -93,7 +93,7 @@ fn a_model_gives_the_closed_forms() {
     let found = in_model("self-defeating");
     assert_eq!(found["marginal"]["ending"], two_cycle());
     assert_near(&found["marginal"]["rounds"][1]["forecasts"][0], 0.8, 1e-12);
-    assert_near(&found["marginal"]["optimum"]["risk"], 0.25, 1e-6);
+    assert_near(&found["marginal"]["optimum"]["loss"], 0.25, 1e-6);
 
     let found = in_model("self-defeating --explore 0.1 --reweight");
     assert_eq!(
@@ -110,8 +110,8 @@ fn a_model_gives_the_closed_forms() {
     );
 
     let best = &in_model("pathology-2-exploring")["conditional"]["optimum"];
-    assert_near(&best["last_risk"], 23.0 / 96.0, 1e-12);
-    assert_near(&best["risk"], 131.0 / 600.0, 1e-6);
+    assert_near(&best["last_loss"], 23.0 / 96.0, 1e-12);
+    assert_near(&best["loss"], 131.0 / 600.0, 1e-6);
     assert_near(&best["distance"], 0.15, 1e-4);
 }
 
@@ -212,6 +212,15 @@ fn the_search_in_a_trial_finds_the_edge_of_the_threshold() {
     // Just above ½ everyone is paid, and the loss of a forecast of ½ is ¼ whatever happens.
     let best = &malawi("--threshold 0.5 --explore 0 --optimum")["marginal"]["optimum"];
     assert_near(&best["forecasts"][0], 0.5, 0.01);
-    assert_near(&best["risk"], 0.25, 0.005);
+    assert_near(&best["loss"], 0.25, 0.005);
     assert_eq!(best["is_better"], true);
+}
+
+#[test]
+fn a_forecast_that_leaps_at_random_has_not_settled() {
+    let trial = "crates/perf-cli/examples/reminders.csv --action reminded --outcome missed";
+    let command = format!("retrain {trial} --threshold 0.5 --step 1e308 --json");
+    let found = Sandbox::new().run(&command).json();
+    assert_eq!(found["marginal"]["ending"]["kind"], "out_of_rounds");
+    assert!(found["warnings"].to_string().contains("Chance alone"));
 }

@@ -1,4 +1,4 @@
-"""A user's estimator and decision rule, as the functions of arrays that Rust calls."""
+"""A user's learner and decision rule, as the functions of arrays that Rust calls."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -11,44 +11,44 @@ from numpy.typing import ArrayLike
 from ._types import Floats
 
 
-class Estimator(Protocol):
+class Learner(Protocol):
     """A model with ``fit``, and with ``predict_proba`` or else a ``predict`` of probabilities."""
 
     def fit(self, features: Any, outcomes: Any, /) -> Any: ...
 
 
-Rule: TypeAlias = Callable[[dict[str, Floats], Floats], ArrayLike | Mapping[Any, ArrayLike]]
+Decision: TypeAlias = Callable[[dict[str, Floats], Floats], ArrayLike | Mapping[Any, ArrayLike]]
 
 
-def learner(estimator: Any) -> Callable[[Floats, Floats, Floats | None, Floats], Floats]:
-    """A function that fits a fresh copy of `estimator`, and forecasts some rows with it."""
-    can_forecast = hasattr(estimator, "predict_proba") or hasattr(estimator, "predict")
-    if isinstance(estimator, type) or not (hasattr(estimator, "fit") and can_forecast):
-        raise TypeError("estimator must be an object with fit, and predict_proba or predict")
+def fitter(learner: Any) -> Callable[[Floats, Floats, Floats | None, Floats], Floats]:
+    """A function that fits a fresh copy of `learner`, and forecasts some rows with it."""
+    can_forecast = hasattr(learner, "predict_proba") or hasattr(learner, "predict")
+    if isinstance(learner, type) or not (hasattr(learner, "fit") and can_forecast):
+        raise TypeError("learner must be an object with fit, and predict_proba or predict")
 
     def fit_and_forecast(
         features: Floats, outcomes: Floats, weights: Floats | None, rows: Floats
     ) -> Floats:
-        model = _fresh(estimator)
+        model = _fresh(learner)
         weighting = {} if weights is None else {_weight_keyword(model): weights}
         model.fit(features, outcomes.astype(np.int64), **weighting)
         forecasts = np.array(_probabilities(model, rows), dtype=np.float64)
         if forecasts.shape not in ((len(rows),), (len(rows), 1)):
             raise ValueError(
-                f"the estimator's forecasts have the shape {forecasts.shape}, for {len(rows)} rows"
+                f"the learner's forecasts have the shape {forecasts.shape}, for {len(rows)} rows"
             )
         return forecasts.reshape(-1)
 
     return fit_and_forecast
 
 
-def decider(rule: Rule) -> Callable[[list[str], Floats, Floats], Floats]:
-    """A function that gives the probability of each action in each row under `rule`."""
-    if not callable(rule):
-        raise TypeError("rule must be a function of the forecasts and the features")
+def decider(decision: Decision) -> Callable[[list[str], Floats, Floats], Floats]:
+    """A function that gives the probability of each action in each row under `decision`."""
+    if not callable(decision):
+        raise TypeError("decision must be a function of the forecasts and the features")
 
     def decide(actions: list[str], forecasts: Floats, features: Floats) -> Floats:
-        decided = rule(dict(zip(actions, forecasts.T, strict=True)), features)
+        decided = decision(dict(zip(actions, forecasts.T, strict=True)), features)
         if not isinstance(decided, Mapping):
             chosen = np.asarray(decided)
             decided = {label: chosen == label for label in set(chosen.ravel().tolist())}
@@ -65,12 +65,12 @@ def decider(rule: Rule) -> Callable[[list[str], Floats, Floats], Floats]:
     return decide
 
 
-def _fresh(estimator: Any) -> Any:
-    if hasattr(estimator, "get_params") and find_spec("sklearn"):
+def _fresh(learner: Any) -> Any:
+    if hasattr(learner, "get_params") and find_spec("sklearn"):
         from sklearn.base import clone
 
-        return clone(estimator)
-    return copy.deepcopy(estimator)
+        return clone(learner)
+    return copy.deepcopy(learner)
 
 
 def _weight_keyword(model: Any) -> str:

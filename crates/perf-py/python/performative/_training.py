@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _native
-from ._callbacks import Estimator, Rule, decider, learner
+from ._callbacks import Decision, Learner, decider, fitter
 from ._graphs import model_source
 from ._model import Fit
 from ._results import Retraining
@@ -74,8 +74,8 @@ def retrain(
     outcome: Label | None = None,
     features: Labels | None = None,
     categorical: Labels | None = None,
-    estimator: Estimator | None = None,
-    rule: Rule | None = None,
+    learner: Learner | None = None,
+    decision: Decision | None = None,
     threshold: float | None = None,
     treat: Label | None = None,
     otherwise: Label | None = None,
@@ -92,8 +92,8 @@ def retrain(
     optimum: bool | None = None,
     seed: int = 0,
     ridge: float | None = None,
-    shared_slopes: bool | None = None,
-    folds: int | None = None,
+    slopes: Literal["separate", "shared"] | None = None,
+    cross_fit: int | None = None,
     event: Labels | None = None,
     missing: Labels | None = None,
     count: Label | None = None,
@@ -105,15 +105,15 @@ def retrain(
 ) -> Retraining:
     """See what retraining on a forecast's own consequences does to it.
 
-    Replays a randomised trial under a decision rule, which is one of `rule`, `threshold` and
+    Replays a randomised trial under a decision rule, which is one of `decision`, `threshold` and
     `choose`. Without `action`, it runs in a model instead. The other arguments are those of `fit`.
 
     Args:
         table: A randomised trial with a binary outcome; or a model, as for `analyze`.
-        estimator: A scikit-learn-style model to retrain, in place of the built-in logistic one.
+        learner: A scikit-learn-style model to retrain, in place of the built-in logistic one.
             It is copied for each fit, and never changed. It gets a matrix with a column for each
             numeric feature, and an indicator for each level but the commonest of the others.
-        rule: Your own decision rule, called as ``rule(forecasts, features)``: a dict from each
+        decision: Your own rule, called as ``decision(forecasts, features)``: a dict from each
             action to its forecast for every row, and that matrix. It returns each row's action,
             or a dict from actions to their probabilities in each row.
         threshold: Treat when the forecast without treatment is above this probability.
@@ -131,8 +131,8 @@ def retrain(
         rows: In a model, train on samples of so many rows in place of the exact law.
         optimum: In a trial, also search for the performative optimum.
         seed: The seed of all sampling.
-        shared_slopes: Give the built-in conditional model one set of slopes for all actions.
-        folds: Forecast each row with models of the other folds. By default 5 with features.
+        slopes: Give the built-in conditional model slopes for each action, or one set for all.
+        cross_fit: Forecast each row with models of the other folds. By default 5 with features.
 
     >>> len(retrain("self-defeating", explore=0.1).conditional.rounds) > 0
     True
@@ -142,10 +142,10 @@ def retrain(
         keywords["start"] = list(start) if isinstance(start, Iterable) else [start]
     if action is None:
         if not is_path(table) or str(table).lower().endswith(_TABLE_SUFFIXES):
-            raise TypeError("a trial needs action, outcome and a rule: threshold, choose or rule")
+            raise TypeError("a trial needs action, outcome, and threshold, choose or decision")
         return Retraining(_native.retrain_model(model_source(keywords.pop("table")), keywords))
-    keywords["estimator"] = None if estimator is None else learner(estimator)
-    keywords["rule"] = None if rule is None else decider(rule)
+    keywords["learner"] = None if learner is None else fitter(learner)
+    keywords["decision"] = None if decision is None else decider(decision)
     return Retraining(_native.retrain_trial(with_tables(keywords)))
 
 

@@ -9,8 +9,8 @@ use crate::format::{compact, file_name, fixed, in_words, percent, plural, signif
 use crate::{Document, Table, Tone};
 
 /// With more actions than this, coefficients run down the page.
-const MOST_COLUMNS: usize = 6;
-const MOST_WARNINGS: usize = 8;
+const MAX_COLUMNS: usize = 6;
+const MAX_WARNINGS: usize = 8;
 const ENOUGH: &str = "Are there enough rows for every action?";
 
 /// The report of a fit.
@@ -53,12 +53,12 @@ pub fn document(findings: &Findings) -> Document {
         );
         report.verdict(Tone::Unsure, ENOUGH, "No", detail);
     }
-    let more = findings.warnings.len().saturating_sub(MOST_WARNINGS);
+    let more = findings.warnings.len().saturating_sub(MAX_WARNINGS);
     report.list(
         findings
             .warnings
             .iter()
-            .take(MOST_WARNINGS)
+            .take(MAX_WARNINGS)
             .cloned()
             .chain((more > 0).then(|| format!("--json lists {more} more."))),
     );
@@ -163,7 +163,7 @@ fn by_action(report: &mut Document, findings: &Findings) {
         });
     }
     for (index, action) in findings.actions.iter().enumerate() {
-        let mean = action.mean_outcome.map(|mean| {
+        let mean = action.observed.map(|mean| {
             if kind == Kind::Binary {
                 percent(mean)
             } else {
@@ -172,15 +172,15 @@ fn by_action(report: &mut Document, findings: &Findings) {
         });
         table.row(
             [
-                action.name.clone(),
+                action.action.clone(),
                 thousands(action.rows),
                 fixed(action.effective_rows, 0),
             ]
             .into_iter()
             .chain(mean),
         );
-        if let Some(mean) = action.mean_outcome.filter(|_| index < 30) {
-            chart.bar(&action.name, mean, Colour::series(0));
+        if let Some(mean) = action.observed.filter(|_| index < 30) {
+            chart.bar(&action.action, mean, Colour::series(0));
         }
     }
     report.section("By action").table(table);
@@ -219,7 +219,7 @@ fn coefficients(report: &mut Document, model: &Model) {
         });
         let (names, columns): (Vec<&str>, Vec<Vec<String>>) = columns.unzip();
         let mut table = Table::new().left("Term").terminal_rows(15);
-        if names.len() <= MOST_COLUMNS {
+        if names.len() <= MAX_COLUMNS {
             table = names.iter().fold(table, |table, name| table.right(name));
             for (row, term) in terms
                 .iter()

@@ -9,7 +9,7 @@ use crate::format::{compact, file_name, in_words, percent, plural, significant, 
 use crate::{Document, Table, Tone};
 
 /// A plot or a cell shows at most so many actions.
-const MOST_ACTIONS: usize = 6;
+const MAX_ACTIONS: usize = 6;
 
 /// The report of the two loops.
 pub fn document(findings: &Findings) -> Document {
@@ -134,7 +134,7 @@ fn in_prose(names: &[String], value: impl Fn(usize) -> f64) -> String {
                 .enumerate()
                 .map(|(index, name)| format!("{} for \"{name}\"", percent(value(index)))),
             "and",
-            MOST_ACTIONS,
+            MAX_ACTIONS,
         ),
     }
 }
@@ -186,7 +186,7 @@ fn setting(findings: &Findings) -> String {
     } else {
         ""
     };
-    let folds = match findings.folds {
+    let folds = match findings.cross_fit {
         1 => String::new(),
         folds => {
             format!(" Each row is forecast by models that have not seen it, in {folds} folds.")
@@ -217,7 +217,7 @@ fn averages(findings: &Findings) -> Table {
     } else {
         table
     };
-    let shown = findings.actions.iter().take(MOST_ACTIONS);
+    let shown = findings.actions.iter().take(MAX_ACTIONS);
     let mut table = shown.clone().fold(table, |table, action| {
         table.right(format!("Share {action}"))
     });
@@ -225,7 +225,7 @@ fn averages(findings: &Findings) -> Table {
         let tail = tail(findings, run);
         let figures = [
             mean(tail, |round| round.record.divergence),
-            mean(tail, |round| Some(round.record.risk)),
+            mean(tail, |round| Some(round.record.loss)),
             mean(tail, |round| round.record.utility),
         ];
         let shares = (0..shown.len())
@@ -242,7 +242,7 @@ fn averages(findings: &Findings) -> Table {
 
 fn rounds(findings: &Findings, run: &Loop, marginal: bool) -> Table {
     let mut names = names(findings, marginal);
-    names.truncate(MOST_ACTIONS);
+    names.truncate(MAX_ACTIONS);
     let heading = |name: &String| {
         if names.len() == 1 {
             "Forecast".into()
@@ -271,7 +271,7 @@ fn rounds(findings: &Findings, run: &Loop, marginal: bool) -> Table {
         let cells = [index.to_string()]
             .into_iter()
             .chain(forecasts[..names.len()].iter().copied().map(percent));
-        let figures = [record.divergence, Some(record.risk), record.utility]
+        let figures = [record.divergence, Some(record.loss), record.utility]
             .into_iter()
             .flatten()
             .map(figure);
@@ -321,7 +321,7 @@ fn figures(report: &mut Document, findings: &Findings) {
     let (mut forecasts, mut colour) = (plot(Axis::new("Forecast").percent().range(0.0, 1.0)), 0);
     for (name, run) in loops(findings) {
         let names = names(findings, name == MARGINAL);
-        for (index, own) in names.iter().enumerate().take(MOST_ACTIONS) {
+        for (index, own) in names.iter().enumerate().take(MAX_ACTIONS) {
             let label = if names.len() == 1 {
                 name.to_owned()
             } else {
@@ -375,13 +375,13 @@ fn optima(report: &mut Document, findings: &Findings) {
                 "last"
             },
         );
-        let (risk, last_risk) = (
-            significant(optimum.risk, 4),
-            significant(optimum.last_risk, 4),
+        let (loss, last_loss) = (
+            significant(optimum.loss, 4),
+            significant(optimum.last_loss, 4),
         );
         if !optimum.is_better {
             return Some(format!(
-                "{name}: the search found nothing better than the {last} forecast's {last_risk}."
+                "{name}: the search found nothing better than the {last} forecast's {last_loss}."
             ));
         }
         let forecasts = in_prose(&names(findings, name == MARGINAL), |index| {
@@ -389,7 +389,7 @@ fn optima(report: &mut Document, findings: &Findings) {
         });
         let points = compact(100.0 * optimum.distance, 3);
         Some(format!(
-            "{name}: {risk}, by forecasting {forecasts}. The {last} forecast is up to {points} points away, and has {last_risk}."
+            "{name}: {loss}, by forecasting {forecasts}. The {last} forecast is up to {points} points away, and has {last_loss}."
         ))
     };
     let sentences: Vec<String> = loops(findings).into_iter().filter_map(sentence).collect();

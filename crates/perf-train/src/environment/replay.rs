@@ -1,10 +1,11 @@
 //! An environment made from a randomised trial.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::ArrayView1;
 use perf_models::{Conditional, Error as Input, Field, Law, Policy, SeededRng};
 use rand::Rng;
 
 use super::{Deployment, Environment};
+use crate::data::check_each;
 use crate::{Data, Error, Predictor, Result};
 
 /// Replays a randomised trial under any policy, by rejection sampling.
@@ -30,85 +31,85 @@ use crate::{Data, Error, Predictor, Result};
 /// assert_eq!(world.deploy(&alarm, &mut seeded(0))?.data().outcomes(), [0.0, 1.0]);
 /// # Ok::<(), perf_train::Error>(())
 /// ```
-pub struct Replay<'a, P: Predictor> {
+pub struct Replay<'a, P> {
     trial: Data<'a>,
-    shares: Vec<f64>,
-    decide: Box<Decide<'a, P::Law>>,
+    /// The trial's propensity of each row, or infinity for a row without weight.
+    propensities: Vec<f64>,
+    chances: Box<Chances<'a, P>>,
 }
 
-type Decide<'a, L> = dyn Fn(ArrayView2<'_, L>, ArrayView2<'_, f64>) -> Result<Array2<f64>> + 'a;
+type Chances<'a, P> = dyn Fn(&P, &Data<'_>) -> Result<Vec<f64>> + 'a;
 
 impl<'a, P: Predictor<Law: Law<Real = f64>>> Replay<'a, P> {
     /// Applies `policy` to each row's forecast.
     pub fn new(trial: Data<'a>, policy: impl Policy<Conditional<P::Law>> + 'a) -> Self {
-        Self::deciding(trial, move |forecasts, _| {
-            let mut chances = Array2::zeros(forecasts.dim());
-            for (mut chances, laws) in chances.rows_mut().into_iter().zip(forecasts.rows()) {
-                let weights = policy.weights(&Conditional::new(laws.iter().cloned())?)?;
-                Input::unless_length("actions of the policy", weights.len(), laws.len())?;
-                chances
-                    .iter_mut()
-                    .zip(weights)
-                    .for_each(|(chance, weight)| *chance = weight);
-            }
-            Ok(chances)
+        Self::with_chances(trial, move |predictor: &P, trial| {
+            let forecasts = predictor.forecast(trial.features())?;
+            Input::unless_length("rows forecast", forecasts.nrows(), trial.rows())?;
+            let chance = |(row, laws): (usize, ArrayView1<'_, P::Law>)| {
+                let chances = policy.weights(&Conditional::new(laws.iter().cloned())?)?;
+                Input::unless_length(
+                    "actions of the policy",
+                    chances.len(),
+                    trial.shape().actions,
+                )?;
+                f64::check_distribution(&chances, "action probabilities")
+                    .map_err(|error| error.at("row", row))?;
+                Ok(chances[trial.action(row)])
+            };
+            forecasts
+                .rows()
+                .into_iter()
+                .enumerate()
+                .map(chance)
+                .collect()
         })
     }
 
-    /// Decides for all rows at once: from the forecasts (rows × actions) and the features, to the
-    /// probability of each action (rows × actions).
-    pub fn deciding(
+    /// Decides for all rows at once. Given a predictor and the trial, `chances` returns the
+    /// probability that each row would get the action that it got in the trial.
+    pub fn with_chances(
         trial: Data<'a>,
-        decide: impl Fn(ArrayView2<'_, P::Law>, ArrayView2<'_, f64>) -> Result<Array2<f64>> + 'a,
+        chances: impl Fn(&P, &Data<'_>) -> Result<Vec<f64>> + 'a,
     ) -> Self {
-        Self {
-            shares: trial.shares(),
-            trial,
-            decide: Box::new(decide),
-        }
-    }
-
-    /// The probability that the policy gives each row's own action.
-    fn chances(&self, predictor: &P) -> Result<Vec<f64>> {
-        let (trial, actions) = (&self.trial, self.shares.len());
-        let forecasts = predictor.forecast(trial.features())?;
-        let chances = (self.decide)(forecasts.view(), trial.features())?;
-        Input::unless_length("rows decided", chances.nrows(), trial.rows())?;
-        Input::unless_length("actions of the policy", chances.ncols(), actions)?;
-        let chances = chances.as_standard_layout();
-        let own = |(row, chances): (usize, &[f64])| {
-            f64::check_distribution(chances, "action probabilities")
-                .map_err(|error| error.at("row", row))?;
-            Ok(chances[trial.action(row)])
+        let shares = trial.shares();
+        let propensity = |row: usize| match trial.propensities() {
+            _ if trial.weight(row) == 0.0 => f64::INFINITY,
+            Some(propensities) => propensities[row],
+            None => shares[trial.action(row)],
         };
-        chances
-            .as_slice()
-            .unwrap_or_default()
-            .chunks(actions)
-            .enumerate()
-            .map(own)
-            .collect()
+        Self {
+            propensities: (0..trial.rows()).map(propensity).collect(),
+            trial,
+            chances: Box::new(chances),
+        }
     }
 }
 
 impl<P: Predictor<Law: Law<Real = f64>>> Environment<P> for Replay<'_, P> {
     fn deploy(&self, predictor: &P, rng: &mut SeededRng) -> Result<Deployment<P::Law>> {
-        let (trial, chances) = (&self.trial, self.chances(predictor)?);
-        let ratio = |row: usize| match trial.propensities() {
-            _ if trial.weight(row) == 0.0 => 0.0,
-            Some(propensities) => chances[row] / propensities[row],
-            None => chances[row] / self.shares[trial.action(row)],
-        };
-        let bound = (0..trial.rows()).map(ratio).fold(0.0, f64::max);
-        let kept: Vec<usize> = (0..trial.rows())
-            .filter(|&row| rng.random::<f64>() * bound < ratio(row))
-            .collect();
-        if kept.is_empty() {
+        let chances = (self.chances)(predictor, &self.trial)?;
+        Input::unless_length("rows decided", chances.len(), self.trial.rows())?;
+        let is_probability = |chance: &f64| (*chance >= 0.0) & (*chance <= 1.0);
+        check_each(
+            &chances,
+            is_probability,
+            "the chance of the action",
+            "from 0 to 1",
+        )?;
+        let ratios = || (chances.iter().zip(&self.propensities)).map(|(new, old)| new / old);
+        let bound = ratios().fold(0.0, |most, ratio| if ratio > most { ratio } else { most });
+        // No branch, since which rows are kept is a toss of a coin.
+        let (mut kept, mut count) = (vec![0; chances.len()], 0);
+        for (row, ratio) in ratios().enumerate() {
+            kept[count] = row;
+            count += usize::from(rng.random::<f64>() * bound < ratio);
+        }
+        if count == 0 {
             return Err(Error::NoOverlap);
         }
-        let propensities: Vec<f64> = kept.iter().map(|&row| chances[row]).collect();
-        Ok(Deployment::new(
-            trial.select(&kept)?.with_propensities(propensities)?,
-        ))
+        let propensities: Vec<f64> = kept[..count].iter().map(|&row| chances[row]).collect();
+        let log = self.trial.select(&kept[..count])?;
+        Ok(Deployment::new(log.with_propensities(propensities)?))
     }
 }

@@ -112,7 +112,7 @@ fn a_round_records_what_its_forecast_brought_about() {
     let divergence = 0.9 * 0.3 * 0.3 + 0.1 * 0.25 * 0.25;
     assert_close(
         &[
-            first.risk,
+            first.loss,
             first.divergence.unwrap(),
             first.utility.unwrap(),
         ],
@@ -121,7 +121,7 @@ fn a_round_records_what_its_forecast_brought_about() {
     );
     assert_close(&second.parameters, &[0.8, 0.25], 1e-15);
     assert_close(
-        &[second.risk, second.divergence.unwrap()],
+        &[second.loss, second.divergence.unwrap()],
         &[0.1 * 0.16 + 0.9 * 0.1875, 0.0],
         1e-15,
     );
