@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-/// The slots by which a few spellings are told apart.
-const TAGS: usize = 1024;
+/// The tags of spellings that are not one byte. As many again are kept for those that are.
+const HASHES: usize = 1024;
 
 pub(super) struct Spellings {
     /// One for each row, or with `few`, for each distinct spelling in order of first appearance.
@@ -20,7 +20,7 @@ struct Few {
     /// Each row's position among the keys.
     codes: Vec<u8>,
     /// One more than the position of the spelling with each tag.
-    by_tag: Box<[u8; TAGS]>,
+    by_tag: Box<[u8; 2 * HASHES]>,
     spellings: Vec<Box<[u8]>>,
 }
 
@@ -28,7 +28,7 @@ impl Spellings {
     pub fn with_capacity(rows: usize) -> Self {
         let few = Few {
             codes: Vec::with_capacity(rows),
-            by_tag: Box::new([0; TAGS]),
+            by_tag: Box::new([0; 2 * HASHES]),
             spellings: Vec::new(),
         };
         Self {
@@ -50,7 +50,7 @@ impl Spellings {
         };
         let code = few.by_tag[tag(spelling)].wrapping_sub(1);
         match few.spellings.get(usize::from(code)) {
-            Some(known) if is_same(known, spelling) => few.codes.push(code),
+            Some(known) if spelling.len() == 1 || **known == *spelling => few.codes.push(code),
             _ => self.push_new(spelling),
         }
     }
@@ -101,25 +101,19 @@ impl Spellings {
     }
 }
 
-/// A hash of the length and four bytes, which takes no branch on the length.
+/// A single byte is its own tag, which nothing else shares. Any other spelling gets a hash of its
+/// length and four bytes, which takes no branch on that length.
 #[inline(always)]
 fn tag(spelling: &[u8]) -> usize {
-    let Some(last) = spelling.len().checked_sub(1) else {
-        return 0;
+    let last = match spelling {
+        [] => return HASHES,
+        &[byte] => return byte.into(),
+        _ => spelling.len() - 1,
     };
-    let bytes = [0, last / 2, last.saturating_sub(1), last].map(|at| spelling[at]);
-    let mixed = (u64::from(u32::from_le_bytes(bytes)) << 16 | last as u64)
-        .wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (mixed >> (64 - TAGS.ilog2())) as usize
-}
-
-/// Most outcomes are one byte, for which a call of `memcmp` would cost the most.
-#[inline(always)]
-fn is_same(one: &[u8], other: &[u8]) -> bool {
-    match (one, other) {
-        ([one], [other]) => one == other,
-        _ => one == other,
-    }
+    let byte = |at: usize, shift: u32| u64::from(spelling[at]) << shift;
+    let mixed =
+        byte(0, 16) | byte(last / 2, 24) | byte(last - 1, 32) | byte(last, 40) | last as u64;
+    HASHES + (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - HASHES.ilog2())) as usize
 }
 
 /// Up to 15 bytes, with their number in the last, so that most labels hash and compare as integers.
@@ -173,5 +167,25 @@ impl Key {
 
     pub fn bytes(self) -> [u8; 16] {
         (u128::from(self.high) << 64 | u128::from(self.low)).to_le_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_that_differ_in_one_byte_are_kept_apart() {
+        for (length, at) in (1..40).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            let (one, mut other) = (vec![b'a'; length], vec![b'a'; length]);
+            other[at] = b'b';
+
+            let (rows, mut spellings) = ([&one, &other, &one, &other], Spellings::with_capacity(4));
+            rows.iter().for_each(|row| spellings.push(row));
+            for (row, &wanted) in rows.iter().enumerate() {
+                let key = spellings.keys[spellings.codes().map_or(row, |codes| codes[row].into())];
+                assert_eq!(spellings.resolve(key, &key.bytes()), wanted);
+            }
+        }
     }
 }

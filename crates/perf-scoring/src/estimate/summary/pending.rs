@@ -156,21 +156,17 @@ impl Pending {
 
     #[cold]
     fn rebuild(&mut self, lines: usize, new_key: impl Fn(u32) -> u32) {
-        let (slots, empty) = (self.slots(), Line([Slot::empty(EMPTY); 2]));
-        // Fresh memory costs more than all the rest.
-        if lines == self.lines.len() {
-            self.lines.fill(empty);
-        } else {
-            self.lines = Vec::new();
-            self.lines.resize(lines, empty);
-        }
-        (self.filled, self.strata) = (0, 0);
-        self.is_seen.clear();
-        self.spilled.clear();
-        for slot in slots {
-            let key = new_key(slot.key);
-            self.absorb(Slot { key, ..slot });
-        }
+        let empty = Self {
+            lines: vec![Line([Slot::empty(EMPTY); 2]); lines],
+            widths: self.widths,
+            ..Self::default()
+        };
+        std::mem::replace(self, empty)
+            .into_slots()
+            .for_each(|slot| {
+                let key = new_key(slot.key);
+                self.absorb(Slot { key, ..slot });
+            });
     }
 
     /// Makes keys fit ids of these widths, if they can.
@@ -194,15 +190,9 @@ impl Pending {
         true
     }
 
-    fn slots(&self) -> Vec<Slot> {
-        let mut slots = Vec::with_capacity(self.filled + self.spilled.len() + 1);
-        for &slot in self.lines.iter().flat_map(|line| &line.0) {
-            // Whether a slot is empty cannot be predicted.
-            slots.push(slot);
-            slots.truncate(slots.len() - usize::from(slot.key == EMPTY));
-        }
-        slots.extend(&self.spilled);
-        slots
+    fn into_slots(self) -> impl Iterator<Item = Slot> {
+        let slots = self.lines.into_iter().flat_map(|line| line.0);
+        (slots.filter(|slot| slot.key != EMPTY)).chain(self.spilled)
     }
 }
 
@@ -345,7 +335,10 @@ impl Slot {
 
 impl From<Pending> for Stored {
     fn from(pending: Pending) -> Self {
-        Self(pending.widths, pending.slots())
+        let mut slots = Vec::with_capacity(pending.filled + pending.spilled.len());
+        let widths = pending.widths;
+        pending.into_slots().for_each(|slot| slots.push(slot));
+        Self(widths, slots)
     }
 }
 
