@@ -4,6 +4,7 @@ Logistic regression with a ridge penalty, to a gradient of 1e-8. The peers are s
 and Newton solvers and glum. The credit data and their published figures are from Perdomo, Zrnic,
 Mendler-Dünner and Hardt (2020); the suite downloads the data. In the timed rounds the intercept is
 penalised too, so that every round has work to do, and both sides start each fit from the last.
+Both rewrite only the three columns that applicants change, ours through `Strategic`.
 """
 
 from collections.abc import Iterator

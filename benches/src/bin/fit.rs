@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2};
 use perf_benches::Case;
 use perf_models::seeded;
 use perf_scoring::rule::Log;
-use perf_train::environment::Simulator;
+use perf_train::environment::Strategic;
 use perf_train::family::{Logistic, Slopes};
 use perf_train::{Data, Ending, Member, Predictor, Retraining, Trainer, retrain_once};
 
@@ -33,14 +33,15 @@ fn main() -> Result<()> {
     let epsilon: f64 = case.setting("epsilon")?;
     // Applicants change whole columns, so both sides keep the columns together.
     let by_column = x.t().as_standard_layout().into_owned().reversed_axes();
-    let applicants = Simulator::deterministic(|deployed: &Member<Logistic>| {
+    let rows = Data::new(y.clone())?.with_features(by_column)?;
+    let applicants = Strategic::new(rows, |deployed: &Member<Logistic>, original, mut moved| {
         let slopes = deployed.coefficients(0, 0)?.slopes;
-        let mut moved = by_column.clone();
         for column in STRATEGIC {
-            let mut column_values = moved.column_mut(column);
-            column_values -= epsilon * slopes[column];
+            let shift = epsilon * slopes[column];
+            (moved.column_mut(column))
+                .zip_mut_with(&original.column(column), |to, from| *to = from - shift);
         }
-        Data::new(y.clone())?.with_features(moved)
+        Ok(())
     });
     let rounds: usize = case.setting("rounds")?;
     match case.name() {

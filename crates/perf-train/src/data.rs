@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayBase, ArrayView2, CowArray, CowRepr, Ix2};
+use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, CowArray, CowRepr, Ix2};
 use perf_models::{Error as Input, Field};
 
 use crate::{Error, Result};
@@ -278,6 +278,11 @@ impl<'a, T: Field> Data<'a, T> {
     /// The features of every row.
     pub fn features(&self) -> ArrayView2<'_, f64> {
         self.features.view()
+    }
+
+    /// The features, copied first if they are borrowed.
+    pub(crate) fn features_mut(&mut self) -> ArrayViewMut2<'_, f64> {
+        self.features.view_mut()
     }
 
     /// The outcome of every row.

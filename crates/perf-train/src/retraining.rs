@@ -206,6 +206,8 @@ impl<'a, R> Retraining<'a, R> {
             if rounds.len() == self.rounds {
                 break path.ending(random);
             }
+            // An environment may reuse the memory of a deployment that is no longer held.
+            drop(deployment);
             deployment = environment.deploy(&predictor, rng)?;
         };
         Ok(Run {

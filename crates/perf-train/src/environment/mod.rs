@@ -4,15 +4,20 @@
 //! |---|---|---|
 //! | [`Population`] | a model, with or without covariates | its exact law, or a sample of it |
 //! | [`Simulator`] | code that writes a log | that log |
+//! | [`Strategic`] | people who change their features to suit a predictor | their changed rows |
 //! | [`Replay`] | a randomised trial | the rows that the policy could have produced |
 
 mod population;
 mod replay;
+mod strategic;
+
+use std::sync::Arc;
 
 use perf_models::{Error as Input, SeededRng};
 
 pub use population::{Population, Published, Stratum};
 pub use replay::Replay;
+pub use strategic::Strategic;
 
 use crate::{Data, Observable, Predictor, RealOf, Result};
 
@@ -30,14 +35,17 @@ pub trait Environment<P: Predictor> {
 /// The data that one deployment brings about.
 #[derive(Clone, Debug)]
 pub struct Deployment<L: Observable> {
-    data: Data<'static, L::Real>,
+    data: Arc<Data<'static, L::Real>>,
     truths: Option<Vec<L>>,
 }
 
 impl<L: Observable> Deployment<L> {
     /// A deployment of which only the rows are known.
     pub fn new(data: Data<'static, L::Real>) -> Self {
-        Self { data, truths: None }
+        Self {
+            data: Arc::new(data),
+            truths: None,
+        }
     }
 
     /// Adds the true law of each row's outcome, given its features and action.
@@ -96,8 +104,7 @@ impl<'a, P: Predictor> Simulator<'a, P> {
         }
     }
 
-    /// A simulator whose log is a function of the predictor, such as a fixed set of applicants
-    /// who each respond to it.
+    /// A simulator whose log is a function of the predictor.
     pub fn deterministic(simulate: impl Fn(&P) -> Log<P> + 'a) -> Self {
         Self {
             simulate: Box::new(move |predictor, _| simulate(predictor)),
