@@ -4,6 +4,9 @@ use super::pattern::{ACTION, CLASS, Fillings, MEMBER, OUTCOME, Pattern, is_patte
 use super::{Error, Kind, Options};
 use crate::table::{Source, Table};
 
+/// So many of the log's actions settle where the names of columns split.
+const SAMPLED_ACTIONS: usize = 8;
+
 /// What the options say of one of the two forecasts.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
@@ -254,5 +257,9 @@ fn fillings(table: &Table, pattern: &str, options: &Options) -> Result<Fillings,
             columns: table.columns().to_vec(),
         });
     }
-    Ok(own.fillings(&names))
+    let taken = match own.is_ambiguous(&names) {
+        true => table.first_labels(&options.action, SAMPLED_ACTIONS)?,
+        false => Vec::new(),
+    };
+    Ok(own.fillings(&names, &taken))
 }

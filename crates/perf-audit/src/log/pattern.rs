@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::table::plain_number;
+use foldhash::HashSet;
+
+use super::fold;
+use crate::table::{plain_number, same_text};
 
 pub(super) const ACTION: &str = "{action}";
 pub(super) const CLASS: &str = "{class}";
@@ -55,22 +58,49 @@ impl<'a> Pattern<'a> {
         !self.readings(name).is_empty()
     }
 
-    /// The fillings that explain `names` best.
-    ///
-    /// `p_no_email_low` splits in two ways. The right way makes a full grid of actions and items.
-    pub fn fillings(&self, names: &[&str]) -> Fillings {
+    /// Whether some name splits in more than one way, as `p_no_email_low` does.
+    pub fn is_ambiguous(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.readings(name).len() > 1)
+    }
+
+    /// The fillings that explain `names` best: they have the actions that are known to be `taken`,
+    /// and make a full grid of actions and items.
+    pub fn fillings(&self, names: &[&str], taken: &[String]) -> Fillings {
         let readings: Vec<_> = names.iter().map(|name| self.readings(name)).collect();
         let earliest = self.collect(readings.iter().filter_map(|readings| readings.first()));
         let latest = self.collect(readings.iter().filter_map(|readings| readings.last()));
+        let is = |label: &str, text: &str| same_text(&fold(label), &fold(text));
+        // One action's columns show the items, and those show where the other names split.
+        let by_items_of = |label: &String| {
+            let action = self.slots.iter().position(|&slot| slot == ACTION)?;
+            let own = readings
+                .iter()
+                .flatten()
+                .filter(|reading| is(label, reading[action]));
+            let items: HashSet<&str> = own
+                .map(|own| own.get(1 - action).copied())
+                .collect::<Option<_>>()?;
+            let split = readings.iter().map(|readings| {
+                readings
+                    .iter()
+                    .find(|reading| items.contains(reading[1 - action]))
+            });
+            Some(self.collect(split.collect::<Option<Vec<_>>>()?.into_iter()))
+        };
         let rank = |fillings: &Fillings| {
+            let lacks = |label: &&String| !fillings.actions.iter().any(|action| is(label, action));
             let action_text: usize = fillings.actions.iter().map(String::len).sum();
             (
+                taken.iter().filter(lacks).count(),
                 fillings.actions.len() * fillings.items.len(),
                 Reverse(fillings.actions.len()),
                 action_text,
             )
         };
-        std::cmp::min_by_key(earliest, latest, rank)
+        let candidates = [earliest, latest]
+            .into_iter()
+            .chain(taken.iter().filter_map(by_items_of));
+        candidates.min_by_key(rank).unwrap_or_default()
     }
 
     fn collect<'r>(&self, readings: impl Iterator<Item = &'r Vec<&'r str>>) -> Fillings {
@@ -116,7 +146,7 @@ fn extend<'n>(
     let Some((start, rest)) = name.split_at_checked(literal.len()) else {
         return;
     };
-    if !crate::table::same_text(start, literal) {
+    if !same_text(start, literal) {
         return;
     }
     if later.is_empty() && rest.is_empty() {
@@ -147,7 +177,7 @@ mod tests {
                 .flat_map(|action| classes.map(|class| format!("P_{action}_{class}")))
                 .collect();
             let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            let fillings = Pattern::new("p_{action}_{class}").fillings(&names);
+            let fillings = Pattern::new("p_{action}_{class}").fillings(&names, &[]);
             actions.sort_unstable();
             assert_eq!(fillings.actions, actions);
             assert_eq!(fillings.items, classes);

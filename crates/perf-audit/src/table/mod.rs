@@ -95,6 +95,22 @@ impl Table {
         Ok(ColumnKind::Number)
     }
 
+    /// Up to `most` labels from the start of a column, without using up a stream.
+    pub fn first_labels(&self, name: &str, most: usize) -> Result<Vec<String>, Error> {
+        let (part, mut labels) = (&self.parts[0], Vec::new());
+        if let part::Format::Csv(file) = &part.format {
+            return file.first_labels(&part.name, part.position(name)?, most);
+        }
+        let read = self.read(&[Column::label(name)], |chunk| {
+            labels.extend(chunk.labels(0).iter().take(most).cloned());
+            Err(Error::Cancelled)
+        });
+        match read {
+            Ok(_) | Err(Error::Cancelled) => Ok(labels),
+            Err(error) => Err(error),
+        }
+    }
+
     /// Copies standard input and pipes to temporary files, so that the table can be read again.
     pub fn spool(&mut self) -> Result<(), Error> {
         self.parts.iter_mut().try_for_each(Part::spool)

@@ -10,6 +10,8 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder,
 };
 
+use parquet::basic::Compression;
+
 use super::Error;
 use super::origin::Origin;
 
@@ -39,6 +41,16 @@ impl ParquetFile {
         let rows = groups.iter().try_fold(0_u64, |rows, group| {
             rows.checked_add(group.num_rows().try_into().ok()?)
         });
+        let mut codecs = groups
+            .iter()
+            .flat_map(|group| group.columns())
+            .map(|column| column.compression());
+        if codecs.any(|codec| matches!(codec, Compression::BROTLI(_) | Compression::LZO)) {
+            return Err(Error::Format {
+                file: name.to_owned(),
+                format: "compressed with Brotli or LZO, and not with snappy, zstd, gzip or lz4",
+            });
+        }
         let file = Self { origin, metadata };
         if rows != Some(file.rows()) {
             return Err(damaged(name, "its row groups do not add up to its rows"));

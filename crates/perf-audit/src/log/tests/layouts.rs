@@ -250,3 +250,30 @@ fn ensembles_of_vectors_and_of_different_sizes() {
         &["\"mean\""],
     );
 }
+
+#[test]
+fn the_actions_taken_settle_where_a_name_splits() {
+    let cases = [
+        (["high_dose", "low_dose"], ["bad", "good"]),
+        (["x", "z"], ["high_risk", "low_risk"]),
+        (["email", "no_email"], ["low", "very_high"]),
+        (["drug", "drug_plus"], ["bad", "good"]),
+    ];
+    for (actions, classes) in cases {
+        let names = actions.map(|action| classes.map(|class| format!("p_{action}_{class}")));
+        let header = names.concat().join(",");
+        let options = Options {
+            kind: Kind::Categorical,
+            forecast: Some("p_{action}_{class}".into()),
+            ..usual()
+        };
+        let text = format!(
+            "arm,y,{header}\n{},{},0.1,0.9,0.2,0.8\n",
+            actions[0], classes[1]
+        );
+        let found = read(text, &options);
+        assert_eq!(found.shape.classes, classes);
+        assert_eq!(found.used.forecasts, [0.1, 0.9]);
+        assert_eq!(found.accounting.untested_actions, [actions[1]]);
+    }
+}

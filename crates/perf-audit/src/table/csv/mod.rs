@@ -15,7 +15,7 @@ use flate2::read::MultiGzDecoder;
 pub(super) use blocks::{Block, Blocks};
 pub(super) use decode::{Decoded, Decoder};
 
-use super::labels::trim;
+use super::labels::{clean, trim};
 use super::number::{Notation, has_leading_zero};
 use super::origin::{Bytes, Origin, read_start};
 use super::{ColumnKind, Error, MAX_HEADER_BYTES, Place};
@@ -120,6 +120,26 @@ impl CsvFile {
             }
         }
         has_text
+    }
+
+    pub fn first_labels(
+        &self,
+        name: &str,
+        position: usize,
+        most: usize,
+    ) -> Result<Vec<String>, Error> {
+        let (start, mut labels) = (self.start(name)?, Vec::new());
+        let mut records = Records::new(self.rows_of(&start), self.delimiter);
+        while labels.len() < most
+            && let Some(record) = records.next()
+        {
+            let text = String::from_utf8_lossy(record.get(position).unwrap_or_default());
+            let label = clean(&text).into_owned();
+            if !label.is_empty() && !labels.contains(&label) {
+                labels.push(label);
+            }
+        }
+        Ok(labels)
     }
 
     /// Writes the text below the header.
