@@ -11,19 +11,32 @@ use super::Error;
 use super::model::FORMAT;
 use crate::table::{MAX_HEADER_BYTES, Table};
 
-/// Allows a file whose last column is a forecast that the input does not have.
+/// Allows a file that has the input's columns, and then forecasts that the input does not have.
+///
+/// Where the input has them too, an earlier output looks just like another log, and is kept.
 pub(super) fn check_forecasts(path: &Path, input: &Table, prefix: &str) -> Result<(), Error> {
-    check(path, "--predict", "forecasts", |start| {
+    let ending = path.extension().unwrap_or_default();
+    if ["parquet", "gz"]
+        .iter()
+        .any(|other| ending.eq_ignore_ascii_case(other))
+    {
+        return Err(Error::NotCsv(path.display().to_string()));
+    }
+    check(path, "--predict", "forecasts for this table", |start| {
         let mut reader = csv::Reader::from_reader(start);
-        let last = reader
-            .headers()
-            .ok()
-            .and_then(|names| names.iter().next_back());
-        last.map(|name| name.trim_start_matches('\''))
-            .is_some_and(|name| {
-                let stems = [name, name.strip_prefix("sd_").unwrap_or(name)];
-                stems.iter().any(|stem| stem.starts_with(prefix)) && input.position(name).is_err()
-            })
+        let names = reader.headers().into_iter().flatten();
+        let names: Vec<&str> = names.map(|name| name.trim_start_matches('\'')).collect();
+        let is_forecast = |name: &&str| {
+            let stems = [name, name.strip_prefix("sd_").unwrap_or(name)];
+            stems.iter().any(|stem| stem.starts_with(prefix))
+        };
+        let others = names.iter().copied().filter(|name| !is_forecast(name));
+        let own = input
+            .columns()
+            .iter()
+            .map(|name| name.trim_start_matches('\''));
+        others.eq(own.filter(|name| !is_forecast(name)))
+            && (names.last()).is_some_and(|last| is_forecast(last) && input.position(last).is_err())
     })
 }
 

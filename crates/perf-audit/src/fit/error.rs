@@ -62,8 +62,11 @@ pub enum Error {
         super::MAX_FORECAST_COLUMNS
     )]
     TooManyColumns { found: usize },
+    /// The forecasts would be CSV under the name of another format.
+    #[error("--predict writes plain CSV, so {0} would have the wrong ending; use .csv")]
+    NotCsv(String),
     #[error(
-        "{option} names the file to write, and {file} holds something other than {what}; \
+        "{option} names the file to write, and {file} may hold something other than {what}; \
          choose another name, or remove it"
     )]
     Occupied {

@@ -19,13 +19,14 @@ const LOOP: &str = "Loop";
 /// See what retraining on a forecast's own consequences does to it
 #[derive(clap::Args, Debug)]
 #[command(
-    after_help = "Examples:\n  \
+    after_help = "A model has its own columns, decision rule and utility, so those options are for a trial, \
+    except --explore.\n\nExamples:\n  \
     performative retrain trial.csv --action reminded --outcome missed --threshold 0.5\n  \
     performative retrain self-defeating --explore 0.1",
     mut_arg("files", |arg| arg.help("A randomised trial (CSV or Parquet, with --action), or a model file or example's name")),
     mut_arg("action", |arg| arg.required(false).requires("outcome").requires("rule")),
     mut_arg("outcome", |arg| arg.required(false).requires("action")),
-    mut_arg("value", |arg| arg.help("What an event is worth [default: 1 with --choose highest, else -1]").long_help(None::<&str>)),
+    mut_arg("value", |arg| arg.help("What an event is worth; needed for --cost and --choose utility [default: 1 with --choose highest, else -1]").long_help(None::<&str>)),
     mut_group("DecisionArgs", |group| group.requires("action")),
     mut_group("TrainingArgs", |group| group.requires("action")),
     group = clap::ArgGroup::new("rule").requires("action"),

@@ -361,7 +361,12 @@ fn an_output_replaces_only_an_earlier_output() {
         sandbox.read("log.csv"),
     );
     for (option, own) in [("--predict", "out.csv"), ("--save", "model.json")] {
-        for contents in ["arm,y\na,1\n", &log] {
+        for contents in [
+            "arm,y\na,1\n",
+            "customer,f_name\n1,x\n",
+            "arm,f_a\na,1\n",
+            &log,
+        ] {
             sandbox.write("test.csv", contents);
             let refusal = sandbox
                 .run(&format!("{command} {option} test.csv"))
@@ -377,6 +382,10 @@ fn an_output_replaces_only_an_earlier_output() {
         .run("fit log.csv --model model.json --predict test.csv")
         .refusal();
     assert_eq!(sandbox.read("test.csv"), log);
+    let refusal = sandbox
+        .run(&format!("{command} --predict out.parquet"))
+        .refusal();
+    assert!(refusal.contains("plain CSV"), "{refusal}");
 }
 
 #[test]

@@ -74,7 +74,10 @@ fn no_line_is_wider_than_the_terminal() {
     ] {
         for columns in [1, 6, 60] {
             let terminal = filled_with(&text, columns).to_text();
-            assert!(terminal.lines().all(|line| display_width(line) <= 100));
+            let command = format!("  {text}");
+            let (whole, others): (Vec<_>, Vec<_>) =
+                terminal.lines().partition(|&line| line == command);
+            assert!(!whole.is_empty() && others.iter().all(|line| display_width(line) <= 100));
         }
     }
 }

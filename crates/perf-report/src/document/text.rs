@@ -10,7 +10,7 @@ const WIDTH: usize = 100;
 const INDENT: &str = "  ";
 
 impl Document {
-    /// The report as plain text, at most 100 columns wide and ending in a newline.
+    /// The report as plain text, ending in a newline. Only a command can be over 100 columns wide.
     pub fn to_text(&self) -> String {
         let mut text = wrapped(&self.title, "", "");
         text.extend(self.subtitle.iter().map(|line| wrapped(line, "", "")));
@@ -48,7 +48,9 @@ fn headline(verdict: &Verdict) -> String {
 fn lines_of(block: &Block) -> String {
     match block {
         Block::Heading(text) | Block::Paragraph(text) => wrapped(text, "", ""),
-        Block::Note(text) | Block::Code(text) => wrapped(text, INDENT, INDENT),
+        Block::Note(text) => wrapped(text, INDENT, INDENT),
+        // A command that is broken over lines cannot be pasted.
+        Block::Code(text) => textwrap::indent(text, INDENT) + "\n",
         Block::List(items) => (items.iter().map(|item| wrapped(item, "  - ", "    "))).collect(),
         Block::Table(table) => laid_out(table),
         Block::Figures(_) => String::new(),
