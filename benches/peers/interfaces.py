@@ -5,6 +5,9 @@ a core crate alone. All must give the same value. "Growth" is from the usual siz
 in time and in the command's peak memory. It must stay under 15×, which leaves room for the caches
 that a job outgrows, and 100 rows must take under 20 ms. A slow call gets only two samples.
 
+Two jobs can grow by more. The audit of normal laws visits rows in a shuffled order, which costs
+more outside the cache. `retrain` frees its vectors each round, and the system maps large ones anew.
+
 The rows beside peers are calls from Python, most of them so small that only the overhead counts.
 """
 
