@@ -55,7 +55,7 @@ WORKLOADS = (
         value=1,
     ),
     audit("5 classes", "grade p_", outcome="grade", kind="categorical", forecast="p_{class}"),
-    audit("mean", "amount centre", rust="mean", **REAL, kind="mean", forecast="centre"),
+    audit("mean", "amount centre", 10**6, "mean", **REAL, kind="mean", forecast="centre"),
     audit(
         "normal",
         "amount centre spread",

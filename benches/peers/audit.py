@@ -44,7 +44,9 @@ def bare_formula(path: Path, engine: Literal["in-memory", "streaming"], values: 
     return formula(log, engine, values)
 
 
-def formula(log: pl.LazyFrame, engine: Literal["in-memory", "streaming"], values: int) -> list[float]:
+def formula(
+    log: pl.LazyFrame, engine: Literal["in-memory", "streaming"], values: int
+) -> list[float]:
     """The first `values` of the Brier loss and the divergence."""
     residual = pl.col("outcome") - pl.col("forecast")
     cells = log.group_by("action").agg(n=pl.len(), s=residual.sum(), q=(residual * residual).sum())
