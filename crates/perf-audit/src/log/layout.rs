@@ -257,9 +257,9 @@ fn fillings(table: &Table, pattern: &str, options: &Options) -> Result<Fillings,
             columns: table.columns().to_vec(),
         });
     }
-    let taken = match own.is_ambiguous(&names) {
+    let actions = match own.is_ambiguous(&names) {
         true => table.first_labels(&options.action, SAMPLED_ACTIONS)?,
         false => Vec::new(),
     };
-    Ok(own.fillings(&names, &taken))
+    Ok(own.fillings(&names, &actions))
 }

@@ -34,7 +34,6 @@ pub(super) struct Dictionary {
     /// Those that have not been handed on yet.
     pub new_labels: Vec<String>,
     count: u32,
-
     short: HashTable<(Key, u32)>,
     hasher: RandomState,
     long: HashMap<Box<[u8]>, u32>,

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
-
 use twox_hash::XxHash3_128;
 
 use super::shared::{FileReader, SharedFile};

@@ -97,7 +97,7 @@ pub(super) fn dependence(cells: &[Clusters], width: usize) -> f64 {
 
     let of_clusters = |range: std::ops::Range<usize>| {
         let mut ratio = Ratio::default();
-        let (mut with, mut met) = (vec![0.0; clusters], Vec::new());
+        let mut with = vec![0.0; clusters];
         for places in &sampled[range] {
             for &(cell, position) in places {
                 let Clusters { centred, units, .. } = cells[cell];
@@ -116,26 +116,24 @@ pub(super) fn dependence(cells: &[Clusters], width: usize) -> f64 {
                     ratio.together += product * (2.0 * *sum + product);
                     *sum += product;
                 }
-                met.push(cell);
             }
-            if met.iter().map(|&cell| numbers[cell].len()).sum::<usize>() > clusters / 8 {
+            let met = places.iter().map(|&(cell, _)| &numbers[cell]);
+            if met.clone().map(Vec::len).sum::<usize>() > clusters / 8 {
                 with.fill(0.0);
-                met.clear();
-            }
-            for &other in met.drain(..).flat_map(|cell| &numbers[cell]) {
-                with[other as usize] = 0.0;
+            } else {
+                met.flatten().for_each(|&other| with[other as usize] = 0.0);
             }
         }
         ratio
     };
-    let threads = (work / stride as f64 / WORK_FOR_A_THREAD).ceil().max(1.0) as usize;
+    let tasks = (work / stride as f64 / WORK_FOR_A_THREAD).ceil().max(1.0) as usize;
     let join = |earlier: Ratio, later: Ratio| Ratio {
         together: earlier.together + later.together,
         apart: earlier.apart + later.apart,
     };
     sum::chunked(
         sampled.len(),
-        sampled.len().div_ceil(threads),
+        sampled.len().div_ceil(tasks),
         of_clusters,
         join,
     )

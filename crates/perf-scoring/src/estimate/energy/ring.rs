@@ -14,7 +14,7 @@ const PAIRS_IN_STRETCH: usize = 4096;
 
 pub(super) struct Ring {
     /// In an order that has nothing to do with their outcomes.
-    pub rows: Vec<u32>,
+    rows: Vec<u32>,
     /// How many later rows each row meets.
     lags: usize,
     is_whole: bool,
