@@ -17,7 +17,10 @@ pub struct Settings {
     /// |---|---|
     /// | binary | min(0.05, ½ min(ȳ, 1 − ȳ)) |
     /// | categorical | √2 min(0.05, ½ the share of the rarest class that occurs) |
-    /// | real or vector | 0.1 √(entropy of the pooled outcomes): for a mean, a tenth of their deviation |
+    /// | real, with a mean f | min(0.1 × their standard deviation, ¼ (E abs(y − f) + E abs(f − f̄))) |
+    /// | real or vector, with a law | min(0.1 √(½ E‖y − y′‖), ¼ E√‖y − y′‖) |
+    ///
+    /// For real outcomes the second term decides only where a few far ones make up the spread.
     pub tolerance: Option<f64>,
     /// The most actions, and the most groups, to report one by one. All of them are examined.
     pub list: usize,

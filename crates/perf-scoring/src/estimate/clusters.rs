@@ -26,10 +26,21 @@ pub(super) struct Clusters {
 
 impl Clusters {
     pub fn new(leaves: &[Leaf], members: &[u32]) -> Self {
-        let width = leaves[members[0] as usize].forecast.len();
+        let residuals = |member: u32| &*leaves[member as usize].residuals.sum;
+        Self::summing(leaves, members, residuals)
+    }
+
+    /// With `weighted` in the place of each leaf's Σ w r.
+    pub fn summing<V: AsRef<[f64]>>(
+        leaves: &[Leaf],
+        members: &[u32],
+        weighted: impl Fn(u32) -> V,
+    ) -> Self {
+        let width = weighted(members[0]).as_ref().len();
         let mut positions: HashMap<Option<u32>, u32> = HashMap::default();
         let (mut ids, mut weights, mut sums) = (Vec::new(), Vec::new(), Vec::new());
-        for leaf in members.iter().map(|&member| &leaves[member as usize]) {
+        for &member in members {
+            let leaf = &leaves[member as usize];
             let position = *positions.entry(leaf.key.cluster).or_insert_with(|| {
                 ids.push(leaf.key.cluster);
                 weights.push(0.0);
@@ -38,7 +49,8 @@ impl Clusters {
             }) as usize;
             weights[position] += leaf.weight();
             let own = sums[position * width..].iter_mut();
-            own.zip(&*leaf.residuals.sum).for_each(|(sum, r)| *sum += r);
+            own.zip(weighted(member).as_ref())
+                .for_each(|(sum, r)| *sum += r);
         }
         let mut units = Residuals::new(width);
         for (&weight, sums) in weights.iter().zip(sums.chunks_exact(width)) {

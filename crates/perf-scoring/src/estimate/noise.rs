@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::clusters::{self, Clusters};
 use super::covariance::Covariance;
+use super::kind::real_tolerance;
 use super::leaf::Leaf;
 use super::log::Log;
 use super::residuals::Residuals;
@@ -18,11 +19,15 @@ use crate::Result;
 pub(super) const PRIOR_ROWS: f64 = 4.0;
 
 /// Measures cells from the sums in their leaves.
-pub(super) struct SquaredError<'a>(pub &'a Log<'a>);
+pub(super) struct SquaredError<'a> {
+    pub log: &'a Log<'a>,
+    /// Σ w |r|, if the outcome is real.
+    pub absolute_loss: f64,
+}
 
 impl Measure for SquaredError<'_> {
     fn cells<'a>(&'a self, cells: &'a [&'a [u32]]) -> Result<Tallies<'a>> {
-        let (log, cells) = (self.0, Cells::new(self.0, cells));
+        let (log, cells) = (self.log, Cells::new(self.log, cells));
         let (pooled, dependence) = (
             Pooled::new(&cells),
             clusters::dependence(&cells.clusters, log.kind.width()),
@@ -40,20 +45,28 @@ impl Measure for SquaredError<'_> {
 
     /// Only the raw residual of a real outcome has the outcome's own long tail.
     fn skewness(&self) -> f64 {
-        if self.0.kind == Kind::Mean { 4.0 } else { 1.0 }
+        if self.log.kind == Kind::Mean {
+            4.0
+        } else {
+            1.0
+        }
     }
 
     /// A run of equal outcomes says nothing of a rare large one, which a mean forecast must count.
     fn sees_noise(&self) -> bool {
-        self.0.kind != Kind::Mean || self.0.outcome_variance() > 0.0
+        self.log.kind != Kind::Mean || self.log.outcome_variance() > 0.0
     }
 
     fn default_tolerance(&self) -> f64 {
-        let log = self.0;
-        match log.kind {
-            Kind::Mean => 0.1 * log.outcome_variance().sqrt(),
-            kind => kind.tolerance(&log.total.mean_outcome()),
+        let log = self.log;
+        if log.kind != Kind::Mean {
+            return log.kind.tolerance(&log.total.mean_outcome());
         }
+        // No sum gives the outcomes' distance from their centre, so go by way of the forecasts.
+        let centre = log.total.mean_forecast()[0];
+        let onward = log.average(|leaf| (leaf.mean_forecast()[0] - centre).abs());
+        let gap = self.absolute_loss / log.total.weight() + onward;
+        real_tolerance(log.outcome_variance(), gap)
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Summary {
     pending: Pending,
     /// Σ w over the rows that have no forecast.
     unforecast: f64,
+    /// Σ w |r|, if the outcome is real.
+    absolute_loss: f64,
     #[serde(skip)]
     index: HashTable<u32>,
     /// With this many leaves it is time to look at the grid again.
@@ -71,6 +73,7 @@ impl Summary {
             leaves: Vec::new(),
             pending: Pending::default(),
             unforecast: 0.0,
+            absolute_loss: 0.0,
             index: HashTable::new(),
             capacity: 0,
         })
@@ -95,9 +98,17 @@ impl Summary {
     #[inline(always)]
     fn observe_as(&mut self, kind: Kind, row: &Row, forecast: &[f64], outcome: f64) -> Result<()> {
         kind.check_outcome(outcome)?;
-        self.leaf_for(kind, row, forecast)?
-            .observe(kind, row, forecast, outcome);
+        let key = self.key_for(kind, row, forecast)?;
+        self.add(kind, key, row, forecast, outcome);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, kind: Kind, key: Key, row: &Row, forecast: &[f64], outcome: f64) {
+        self.leaf_at(key).observe(kind, row, forecast, outcome);
+        if kind == Kind::Mean {
+            self.absolute_loss += row.count as f64 * row.weight * (outcome - forecast[0]).abs();
+        }
     }
 
     /// Adds independent rows of weight 1, one for each of `outcomes`. This is up to
@@ -173,7 +184,7 @@ impl Summary {
             }
         }
         for (index, (key, forecast)) in keys.into_iter().zip(forecasts).enumerate() {
-            (self.leaf_at(key)).observe(kind, &row(index), forecast, batch.outcomes[index]);
+            self.add(kind, key, &row(index), forecast, batch.outcomes[index]);
         }
         Ok(())
     }
@@ -181,7 +192,8 @@ impl Summary {
     /// Adds a row whose outcome is missing. There is no pass if such rows could overturn it.
     pub fn observe_missing(&mut self, row: Row, forecast: &[f64]) -> Result<()> {
         let (kind, mass) = (self.kind, row.count as f64 * row.weight);
-        let leaf = self.leaf_for(kind, &row, forecast)?;
+        let key = self.key_for(kind, &row, forecast)?;
+        let leaf = self.leaf_at(key);
         leaf.missing += mass;
         if kind.ceiling().is_some() {
             leaf.missing_reach += mass * kind.worst_residual(forecast);
@@ -213,6 +225,7 @@ impl Summary {
             .map(|leaf| leaf.relabelled(ids));
         let leaves: Vec<Leaf> = leaves.collect::<Result<_>>()?;
         self.unforecast += other.unforecast;
+        self.absolute_loss += other.absolute_loss;
         self.level = self.level.max(other.level);
         self.leaves.extend(leaves);
         self.tidy()
@@ -226,18 +239,23 @@ impl Summary {
             level,
             leaves,
             unforecast,
+            absolute_loss,
             ..
         } = self;
         let log = Log::new(kind, &leaves, level, unforecast)?;
-        ladder::assess(&log, &noise::SquaredError(&log), settings)
+        let rule = noise::SquaredError {
+            log: &log,
+            absolute_loss,
+        };
+        ladder::assess(&log, &rule, settings)
     }
 
     #[inline(always)]
-    fn leaf_for(&mut self, kind: Kind, row: &Row, forecast: &[f64]) -> Result<&mut Leaf> {
+    fn key_for(&mut self, kind: Kind, row: &Row, forecast: &[f64]) -> Result<Key> {
         row.check()?;
         kind.check_forecast(forecast)?;
         self.make_room()?;
-        Ok(self.leaf_at(Key::new(row, grid::edge(kind, forecast, self.level))))
+        Ok(Key::new(row, grid::edge(kind, forecast, self.level)))
     }
 
     #[inline(always)]

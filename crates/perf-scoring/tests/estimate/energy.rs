@@ -236,3 +236,55 @@ fn laws_that_are_by_turns_too_wide_and_too_narrow_fail() {
         Verdict::Fail
     );
 }
+
+#[test]
+fn forecasting_no_claim_fails_where_claims_are_rare() {
+    let judge = |forecast: &Ensemble| {
+        let mut summary = EnergySummary::new();
+        for (claim, count) in [(0.0, 399_000), (100.0, 1000)] {
+            let row = Row {
+                count,
+                ..Row::action(0)
+            };
+            summary.observe(row, forecast.clone(), claim).unwrap();
+        }
+        summary.assess(&Settings::default()).unwrap()
+    };
+    let mut members = [0.0; 400];
+    assert_eq!(
+        judge(&Ensemble::new(members).unwrap()).verdict,
+        Verdict::Fail
+    );
+    members[0] = 100.0;
+    let right = judge(&Ensemble::new(members).unwrap());
+    assert_eq!(right.verdict, Verdict::Pass);
+    assert_close(right.tolerance, 10.0 * 0.5 * 0.0025 * 0.9975);
+}
+
+#[test]
+fn wild_outcomes_do_not_excuse_a_law_that_is_wrong_elsewhere() {
+    // Rows with forecasts of their own meet only some others, and those of one cluster never meet.
+    let plans = [(1, 0.0, false), (20, 1e-3, false), (200, 0.0, true)];
+    for (wild_rows, jitter, clustered) in plans {
+        for wild in [1e4, 1e6, 1e7, 1e9] {
+            let (rng, mut summary) = (&mut seeded(0), EnergySummary::new());
+            for index in 0..20_000 {
+                let row = Row {
+                    cluster: clustered.then_some(index / 200),
+                    ..Row::action(0)
+                };
+                let shifted = Normal::new(1.0 + jitter * rng.random::<f64>(), 1.0).unwrap();
+                let outcome = match index < wild_rows {
+                    true => wild,
+                    false => rng.sample(StandardNormal),
+                };
+                summary.observe(row, shifted, outcome).unwrap();
+            }
+            let found = summary.assess(&UNBINNED).unwrap();
+            assert_ne!(found.verdict, Verdict::Pass, "{wild_rows} rows of {wild}");
+            // Up to the wild value, the outcomes' distribution function falls short by their share.
+            let least = (f64::from(wild_rows) / 20_000.0).powi(2) * (wild - 10.0);
+            assert!(found.divergence.upper > least, "{wild_rows} rows of {wild}");
+        }
+    }
+}

@@ -16,6 +16,7 @@ fn assert_same(found: &Assessment, wanted: &Assessment) {
     assert_close(found.divergence.estimate, wanted.divergence.estimate);
     assert_close(found.divergence.upper, wanted.divergence.upper);
     assert_close(found.loss, wanted.loss);
+    assert_close(found.tolerance, wanted.tolerance);
 }
 
 #[test]
@@ -87,4 +88,19 @@ fn kinds_do_not_mix() {
             .merge(Summary::new(Kind::Mean).unwrap(), &Relabel::default())
             .is_err()
     );
+}
+
+#[test]
+fn the_tolerance_for_rare_claims_merges() {
+    let part = |outcome, count| {
+        let row = Row {
+            count,
+            ..Row::action(0)
+        };
+        summarise(Kind::Mean, &[(row, vec![1.0], outcome)])
+    };
+    let mut merged = part(0.0, 99);
+    merged.merge(part(100.0, 1), &Relabel::default()).unwrap();
+    let found = merged.assess(&Settings::default()).unwrap();
+    assert_close(found.tolerance, 0.25 * (0.99 * 1.0 + 0.01 * 99.0));
 }

@@ -270,3 +270,23 @@ fn errors_that_cancel_among_the_less_likely_classes_do_not_pass() {
     assert_eq!(log(2.0, 3.0).verdict, Verdict::Pass);
     assert!(log(3.0, 2.0).doubts.contains(&Doubt::JoinedBins));
 }
+
+#[test]
+fn forecasting_no_claim_fails_where_claims_are_rare() {
+    // One row in 400 claims 1,000, so the mean is 2.5 and the standard deviation 50.
+    let claims = |forecast| counted(&[(0, [forecast], 0.0, 399_000), (0, [forecast], 1e3, 1000)]);
+    assert_eq!(assess(Kind::Mean, &claims(0.0)).verdict, Verdict::Fail);
+    let right = assess(Kind::Mean, &claims(2.5));
+    assert_eq!(right.verdict, Verdict::Pass);
+    assert_close(right.tolerance, 1e3 * 0.5 * 0.0025 * 0.9975);
+}
+
+#[test]
+fn wild_outcomes_do_not_excuse_a_mean_that_is_wrong_elsewhere() {
+    // The usual outcomes are ±1, and the forecast is 3.
+    for (wild, count) in [(1e4, 1), (1e9, 1), (9999.0, 1000), (-999.0, 100)] {
+        let mut rows = vec![(0, [3.0], wild, count)];
+        rows.extend([-1.0, 1.0].map(|outcome| (0, [3.0], outcome, 500_000)));
+        assert_ne!(assess(Kind::Mean, &counted(&rows)).verdict, Verdict::Pass);
+    }
+}

@@ -12,6 +12,7 @@ use super::terms::{Distances, Kernels};
 use super::{EnergyForecast, EnergySummary, Record, line};
 use crate::Result;
 use crate::estimate::clusters::{Clusters, Ratio};
+use crate::estimate::kind::real_tolerance;
 use crate::estimate::leaf::Leaf;
 use crate::estimate::log::Log;
 use crate::estimate::noise::PRIOR_ROWS;
@@ -24,12 +25,19 @@ const PAIRS: usize = 1 << 17;
 /// In a large log, each row is paired with this many after it in a shuffled ring.
 const MIN_LAGS: usize = 8;
 
+/// A row is far when its loss is so many times the usual one: over 5 deviations, for a normal law.
+const FAR: f64 = 10.0;
+
 pub(super) struct Pairs<'a, F, Y> {
     summary: &'a EnergySummary<F, Y>,
     log: &'a Log<'a>,
     lags: usize,
     /// ½ E‖Y − Y′‖ over the whole log.
     entropy: f64,
+    /// E√‖Y − Y′‖, likewise.
+    gap: f64,
+    /// The loss from which a row is far.
+    far: f64,
 }
 
 /// What a cell's pairs show, before it borrows from other cells.
@@ -40,6 +48,8 @@ struct Cell {
     sampling: f64,
     /// The variance of h about the estimate, with any dependence within clusters.
     mean_square: f64,
+    /// The least Σ w² of the noise, given the far rows.
+    far_squares: f64,
     units: f64,
     /// The share of all pairs that the estimate uses.
     coverage: f64,
@@ -52,17 +62,23 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
         let lags = (PAIRS / log.leaves.len().max(1)).max(MIN_LAGS);
         let ring = Ring::new(&Vec::from_iter(0..log.leaves.len() as u32), lags);
         let sums = ring.sum(log.leaves, false, |rows| Distances::new(summary, rows))?;
-        let [weight, distance] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
+        let [weight, roots, distances] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
         let with_themselves: f64 = log.leaves.iter().map(|leaf| leaf.weight().powi(2)).sum();
-        let entropy = match distance > 0.0 {
-            true => 0.5 * distance / (weight + with_themselves),
+        let mean = |sum: f64| match sum > 0.0 {
+            true => sum / (weight + with_themselves),
             false => 0.0,
         };
+        let rows = log.leaves.iter().zip(&summary.records);
+        let root =
+            |(leaf, record): (&Leaf, &Record<Y>)| leaf.weight() * record.loss.max(0.0).sqrt();
+        let usual_loss = (rows.map(root).sum::<f64>() / log.total.weight()).powi(2);
         Ok(Self {
             summary,
             log,
             lags,
-            entropy,
+            entropy: 0.5 * mean(distances),
+            gap: mean(roots),
+            far: FAR * usual_loss,
         })
     }
 
@@ -96,7 +112,7 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
             .filter(|&&row| has_copies && self.leaf(row).rows > 1.0);
         let copies = repeated.map(|&row| (self.leaf(row), self.record(row).loss));
         let seen = ring.coverage();
-        let [mut total, mut sampled] = sums.weight.map(|sum| 2.0 / seen * sum);
+        let [mut total, mut sampled, _] = sums.weight.map(|sum| 2.0 / seen * sum);
         for (leaf, loss) in copies.clone() {
             total += leaf.residuals.pair_weight();
             sampled += leaf.residuals.pair_weight() * loss;
@@ -127,6 +143,11 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
             scatter += own * (loss - sampled).powi(2);
         }
         (cell.sampling, scatter) = (size / (total * total), scatter / (total * total));
+        // The term of two far rows is about their loss, but there may be no such pair to show it.
+        let beyond = |row: u32| (self.record(row).loss - self.far).max(0.0);
+        let far_rows = members.iter().filter(|&&row| beyond(row) > 0.0);
+        let far_scale = far_rows.map(|&row| self.leaf(row).residuals.weight_squares * beyond(row));
+        cell.far_squares = (far_scale.sum::<f64>() / all.weight).powi(2) / cell.coverage;
         if clustered {
             let centred = |(pair, [weight, term]): (u64, [f64; 2])| {
                 (
@@ -135,8 +156,10 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
                 )
             };
             cell.cluster_terms = sums.by_clusters.into_iter().map(centred).collect();
-            let clusters = Clusters::new(self.log.leaves, members).units;
-            cell.units = all.weight.powi(2) / clusters.weight_squares;
+            let root = |row| [self.leaf(row).weight() * beyond(row).sqrt()];
+            let clusters = Clusters::summing(self.log.leaves, members, root);
+            cell.units = all.weight.powi(2) / clusters.units.weight_squares;
+            cell.far_squares = (cell.far_squares).max((clusters.deviations() / all.weight).powi(2));
             scatter = scatter.max(2.0 * squares(&cell.cluster_terms) / all.weight.powi(2));
         }
         cell.mean_square = scatter / cell.sampling;
@@ -214,7 +237,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
                 } else {
                     cell.coverage
                 };
-                let noise = Scales {
+                let scales = |squares: f64| Scales {
                     squares,
                     largest: (squares * share).sqrt(),
                 };
@@ -222,8 +245,8 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
                     estimate: cell.estimate,
                     bias: 0.0,
                     units: cell.units,
-                    noise,
-                    null: noise,
+                    noise: scales(squares.max(cell.far_squares)),
+                    null: scales(squares),
                     jump: 0.0,
                 }
             });
@@ -237,7 +260,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
     }
 
     fn default_tolerance(&self) -> f64 {
-        0.1 * self.entropy.sqrt()
+        real_tolerance(self.entropy, self.gap)
     }
 
     /// As for a small shift of a normal law with the log's entropy.
