@@ -44,6 +44,8 @@ def log():
     frame.loc[700::611, "risk"] = np.nan
     frame.loc[1200::801, "arm"] = None
     frame.loc[900::53, "site"] = None
+    frame.loc[3::41, "p"] = np.nan
+    frame.loc[800::29, "version"] = None
     return frame
 
 

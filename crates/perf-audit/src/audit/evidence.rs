@@ -134,12 +134,7 @@ fn each(
         .outcomes()
         .chunks_exact(rows.outcomes().len() / rows.len());
     for (index, (forecast, outcome)) in forecasts.zip(outcomes).enumerate() {
-        if let Err(error) = observe(rows.row(index), forecast, outcome) {
-            return Err(Error::Row {
-                place: rows.place(index),
-                error,
-            });
-        }
+        observe(rows.row(index), forecast, outcome).map_err(|error| rows.refuse(index, error))?;
     }
     Ok(())
 }

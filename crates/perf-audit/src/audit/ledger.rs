@@ -3,10 +3,10 @@
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use perf_scoring::decision::Relabel;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use crate::decisions::Relabel;
 use crate::log::{self, Accounting, ActionRows, LeftOut, MAX_ROWS, Names, Piece, fold};
 use crate::table::Place;
 

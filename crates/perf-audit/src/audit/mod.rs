@@ -37,7 +37,7 @@ pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, V
 
 use crate::log::{self, Accounting, Log, Rows, Shape};
 use crate::suggest::quote;
-use crate::table::{Input, Place};
+use crate::table::Input;
 use crate::{check, decisions};
 use evidence::Evidence;
 
@@ -75,7 +75,7 @@ pub struct GraphOptions {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The log cannot be read.
+    /// The log cannot be read, or one of its rows cannot be scored.
     #[error(transparent)]
     Log(#[from] log::Error),
     /// The utility does not fit the log.
@@ -87,14 +87,6 @@ pub enum Error {
     /// An option is out of range, or the log is past a limit.
     #[error(transparent)]
     Scoring(#[from] perf_scoring::Error),
-    /// A row cannot be scored.
-    #[error("{place}: {error}")]
-    Row {
-        /// Where it is.
-        place: Place,
-        /// What is wrong.
-        error: perf_scoring::Error,
-    },
     /// There is nothing to audit.
     #[error("an audit needs --forecast or --forecasts")]
     NoForecast,
@@ -141,7 +133,7 @@ fn naming_hint(error: &check::Error) -> &'static str {
 
 /// Reads a log once, and answers the three questions.
 pub fn audit(input: &Input, options: &Options) -> Result<Findings, Error> {
-    let log = Log::open(input, &options.log)?;
+    let log = Log::open_keeping_blank_propensities(input, &options.log)?;
     let mut audit = Audit::new(options, log.shape(), Which::Forecast)?;
     let accounting = log.read(|rows| audit.observe(rows))?;
     audit.conclude(accounting, input.paths())
@@ -192,7 +184,7 @@ impl Audit {
         self.evidence.observe(rows, self.which)?;
         self.covers_every_action |= rows.every_action().is_some();
         for (row, weight) in rows.weights().unwrap_or_default().iter().enumerate() {
-            let count = rows.counts().map_or(1.0, |counts| counts[row] as f64);
+            let count = rows.count(row) as f64;
             self.weights = [self.weights[0] + count * weight, self.weights[1] + count];
         }
         Ok(self.decisions.observe(rows)?)
@@ -210,7 +202,6 @@ impl Audit {
     /// The findings. Costs may name actions that this log lacks, as when two logs are compared.
     pub(crate) fn finish(self, accounting: Accounting) -> Result<Findings, Error> {
         // Of the rows that never reached the summary only the number is known, so they get the mean weight.
-
         let mean_weight = if self.weights[1] > 0.0 {
             self.weights[0] / self.weights[1]
         } else {

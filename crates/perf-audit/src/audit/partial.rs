@@ -62,7 +62,7 @@ impl Partial {
         if matches!(columns.kind, Kind::Normal | Kind::Ensemble) {
             return Err(Error::NotMergeable(columns.kind));
         }
-        let log = Log::open(input, columns)?;
+        let log = Log::open_keeping_blank_propensities(input, columns)?;
         let options = Options {
             log: columns.clone(),
             decisions: utility.clone(),
@@ -92,6 +92,9 @@ impl Partial {
     pub fn merge(mut self, later: Self) -> Result<Self, Error> {
         if let Some(option) = self.terms.difference(&later.terms) {
             return Err(Error::Unlike(option));
+        }
+        if !self.decisions.has_utility_of(&later.decisions) {
+            return Err(Error::Unlike("value or cost"));
         }
         let ids = self.ledger.merge(later.ledger)?;
         self.summary.merge(later.summary, &ids.relabel())?;

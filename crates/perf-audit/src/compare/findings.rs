@@ -32,6 +32,9 @@ pub struct Findings {
     pub no_utility: Option<NoUtility>,
     /// On one log, the evidence about following each forecast.
     pub following: Option<Standing>,
+    /// The rows there on which either picks among only some actions, because its forecasts for
+    /// the others are blank.
+    pub partial_forecasts: u64,
     /// The measures that point different ways.
     pub disagreements: Vec<Disagreement>,
     /// Whether the outcome is unbounded, so that no interval can be guaranteed.
@@ -76,7 +79,7 @@ pub enum NoUtility {
     NoValue,
     /// A log has no usable row.
     NoRows,
-    /// The one log has no propensities.
+    /// No row of the one log has a propensity.
     NoPropensity,
     /// A forecaster gives only the forecast for the action taken.
     TakenActionOnly,
@@ -220,6 +223,7 @@ impl Findings {
             utility: utility.ok(),
             no_utility: utility.err(),
             following: None,
+            partial_forecasts: 0,
             disagreements: (disagreements.into_iter())
                 .filter_map(|(disagreement, holds)| holds.then_some(disagreement))
                 .collect(),

@@ -5,9 +5,7 @@ use perf_scoring::Result;
 use perf_scoring::decision::{Interval, Mean};
 use perf_scoring::estimate::EnergyForecast;
 
-use super::Error;
-use crate::decisions;
-use crate::log::{Kind, Rows, Shape};
+use crate::log::{Error, Kind, Rows, Shape};
 use crate::vector_laws;
 
 pub(super) struct Losses {
@@ -36,7 +34,7 @@ impl Losses {
             let second = versus.map(|versus| &versus[row * versus_width..][..versus_width]);
             (self.term(first, second, outcome))
                 .and_then(|(value, range)| self.mean.observe(value, range, rows.row(row)))
-                .map_err(|error| decisions::Error::at(rows, row, error))?;
+                .map_err(|error| rows.refuse(row, error))?;
         }
         Ok(())
     }

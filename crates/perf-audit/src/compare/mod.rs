@@ -59,13 +59,13 @@ pub struct Options {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A log cannot be read.
+    /// A log cannot be read, or one of its rows cannot be scored.
     #[error(transparent)]
     Log(#[from] log::Error),
     /// A forecaster cannot be audited.
     #[error(transparent)]
     Audit(#[from] audit::Error),
-    /// The utility does not fit the logs, or a row cannot be valued.
+    /// The utility does not fit the logs.
     #[error(transparent)]
     Decisions(#[from] decisions::Error),
     /// There is only one forecaster.
@@ -98,7 +98,7 @@ pub fn compare(input: &Input, options: &Options) -> Result<Findings, Error> {
 }
 
 fn one_log(input: &Input, options: &audit::Options) -> Result<Findings, Error> {
-    let log = Log::open(input, &options.log)?;
+    let log = Log::open_keeping_blank_propensities(input, &options.log)?;
     let shape = log.shape();
     // What the log says of its own decisions does not need saying twice.
     let mut accuracy_only = options.clone();
@@ -121,16 +121,19 @@ fn one_log(input: &Input, options: &audit::Options) -> Result<Findings, Error> {
     if let Some(rules) = &rules {
         rules.payoffs[0].check_costs(&accounting.names.actions)?;
     }
-    let standing = match &rules {
-        None => Err(NoUtility::NoValue),
-        Some(_) if accounting.used == 0 => Err(NoUtility::NoRows),
-        Some(_) if options.log.propensity.is_none() => Err(NoUtility::NoPropensity),
-        Some(rules) => rules.contest.standing().or(Err(NoUtility::TakenActionOnly)),
-    };
     let audits = [
         first.finish(accounting.clone())?,
         second.finish(accounting)?,
     ];
+    let (used, overlap) = (audits[0].rows.used, audits[0].decisions.overlap.as_ref());
+    let standing = match &rules {
+        None => Err(NoUtility::NoValue),
+        Some(_) if used == 0 => Err(NoUtility::NoRows),
+        Some(_) if overlap.is_none_or(|overlap| overlap.blank_propensities == used) => {
+            Err(NoUtility::NoPropensity)
+        }
+        Some(rules) => rules.contest.standing().or(Err(NoUtility::TakenActionOnly)),
+    };
     let [first, second] = [options.log.clone(), second_columns(&options.log)].map(|columns| {
         let table = columns
             .forecasts
@@ -141,12 +144,10 @@ fn one_log(input: &Input, options: &audit::Options) -> Result<Findings, Error> {
         [columns.forecast, table]
     });
     let candidates = [0, 1].map(|part| [first[part].clone(), second[part].clone()]);
-    Ok(Findings::of_one_log(
-        names(candidates),
-        audits,
-        losses.interval(),
-        standing,
-    ))
+    Ok(Findings {
+        partial_forecasts: rules.map_or(0, |rules| rules.partial_forecasts),
+        ..Findings::of_one_log(names(candidates), audits, losses.interval(), standing)
+    })
 }
 
 fn separate_logs(inputs: [&Input; 2], options: &audit::Options) -> Result<Findings, Error> {
@@ -162,8 +163,8 @@ fn separate_logs(inputs: [&Input; 2], options: &audit::Options) -> Result<Findin
     let own = [options.log.clone(), second_columns(&options.log)].map(alone);
     // Both are opened first, so that a slip in the second shows before a long read of the first.
     let logs = [
-        Log::open(inputs[0], &own[0].log)?,
-        Log::open(inputs[1], &own[1].log)?,
+        Log::open_keeping_blank_propensities(inputs[0], &own[0].log)?,
+        Log::open_keeping_blank_propensities(inputs[1], &own[1].log)?,
     ];
     check_classes(logs[0].shape(), logs[1].shape())?;
     let (first, first_loss) = audit_alone(&logs[0], &own[0])?;
@@ -194,7 +195,7 @@ fn audit_alone(
     let mut losses = Losses::new(log.shape());
     let accounting = log.read(|rows| -> Result<(), Error> {
         audit.observe(rows)?;
-        losses.observe(rows)
+        Ok(losses.observe(rows)?)
     })?;
     Ok((audit.finish(accounting)?, losses.interval()))
 }

@@ -1,24 +1,11 @@
-//! What can go wrong in valuing decisions.
+//! Why a utility does not fit a log.
 
-use crate::log::Rows;
 use crate::suggest::{list, nearest, quote};
-use crate::table::Place;
 
-/// What can go wrong in valuing decisions.
+/// Why a utility does not fit a log.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A limit is exceeded, or summaries cannot be merged.
-    #[error(transparent)]
-    Scoring(#[from] perf_scoring::Error),
-    /// A row cannot be valued.
-    #[error("{place}: {error}")]
-    Row {
-        /// Where it is.
-        place: Place,
-        /// Why not.
-        error: perf_scoring::Error,
-    },
     /// There are costs, but nothing to set them against.
     #[error("--cost needs --value, which says what the outcome is worth")]
     NoValue,
@@ -63,16 +50,6 @@ pub enum Error {
         /// Their labels.
         known: Vec<String>,
     },
-    /// Two collectors were made with different options.
-    #[error("these summaries were made with different values, costs or columns")]
-    Unlike,
-}
-
-impl Error {
-    pub(crate) fn at(rows: &Rows, row: usize, error: perf_scoring::Error) -> Self {
-        let place = rows.place(row);
-        Self::Row { place, error }
-    }
 }
 
 fn hint(label: &str, known: &[String]) -> String {

@@ -24,6 +24,9 @@ pub struct Utility {
     pub verdict: Verdict,
     /// The mean utility of a row.
     pub realised: Interval,
+    /// The same on the rows that have a propensity. The rules are valued on those rows alone, and
+    /// their gains are over this.
+    pub baseline: Option<Interval>,
     /// With propensities: following the forecast, if it covers every action, and then each
     /// always-one-action rule, the most valuable first.
     pub rules: Vec<Rule>,
@@ -31,7 +34,10 @@ pub struct Utility {
     pub approximate: bool,
     /// The rows that no figure here speaks of, because they have no outcome.
     pub missing_outcomes: u64,
-    /// How far those, and the rows with no forecast, could move the figures.
+    /// The rows on which following the forecast picks among only some actions, because the
+    /// forecasts for the others are blank.
+    pub partial_forecasts: u64,
+    /// How far the rows left out for a blank could move the figures.
     pub missing_could_shift: Shift,
 }
 
@@ -66,6 +72,7 @@ impl Utility {
         realised: Interval,
         values: Option<&Values>,
         approximate: bool,
+        partial_forecasts: u64,
         shift: Shift,
         accounting: &Accounting,
     ) -> Self {
@@ -73,8 +80,10 @@ impl Utility {
         let mut utility = Self {
             verdict: Verdict::Inconclusive,
             realised,
+            baseline: values.map(|values| values.realised),
             rules,
             approximate,
+            partial_forecasts,
             missing_outcomes: accounting.left_out_for(Reason::MissingOutcome),
             missing_could_shift: shift,
         };
@@ -85,7 +94,7 @@ impl Utility {
         utility.verdict = match values {
             None => Verdict::NoBaseline,
             _ if utility.better_rule().is_some() => Verdict::Improvable,
-            _ if leads_by(shift.realised + shift.rule) => Verdict::Good,
+            _ if leads_by(shift.gain) => Verdict::Good,
             _ if leads_by(0.0) => Verdict::MissingRows,
             _ => Verdict::Inconclusive,
         };

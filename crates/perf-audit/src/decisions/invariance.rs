@@ -18,10 +18,12 @@ pub struct Invariance {
     pub test: Option<Association>,
     /// Why there is no test.
     pub untestable: Option<Untestable>,
+    /// The used rows that the test leaves out, because they have no version.
+    pub blank_versions: u64,
 }
 
 impl Invariance {
-    pub(super) fn new(coordinates: &[decision::Invariance]) -> Self {
+    pub(super) fn new(coordinates: &[decision::Invariance], blank_versions: u64) -> Self {
         let results: Vec<_> = coordinates.iter().map(decision::Invariance::test).collect();
         let tests = || results.iter().flatten();
         let test =
@@ -31,12 +33,21 @@ impl Invariance {
             });
         let untestable =
             (results.iter().find_map(|result| result.err())).filter(|_| test.is_none());
+        let summary = test.map_or_else(|| obstacle(untestable), |test| conclusion(test.p_value));
         Self {
             passed: test.map(|test| test.p_value >= LEVEL),
-            summary: test.map_or_else(|| obstacle(untestable), |test| conclusion(test.p_value)),
+            summary: summary + caveat(blank_versions),
             test,
             untestable,
+            blank_versions,
         }
+    }
+}
+
+fn caveat(blank_versions: u64) -> &'static str {
+    match blank_versions {
+        0 => "",
+        _ => " This says nothing of the rows with no version.",
     }
 }
 

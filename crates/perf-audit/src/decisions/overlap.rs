@@ -14,12 +14,15 @@ const LEAST_EFFECTIVE_ROWS: f64 = 30.0;
 /// Whether every action had a real chance on every row, as valuing other rules needs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Overlap {
-    /// Whether each action is supported and has at least 30 effective rows. `None` with one action.
+    /// Whether each action is supported and has at least 30 effective rows. `None` with one action,
+    /// or if no row has a propensity.
     pub passed: Option<bool>,
     /// The same in plain words.
     pub summary: String,
     /// Each action, the most thinly covered first.
     pub actions: Vec<ActionOverlap>,
+    /// The used rows that have no propensity. This check and the values of rules leave them out.
+    pub blank_propensities: u64,
 }
 
 /// How well the log covers one action.
@@ -38,8 +41,14 @@ pub struct ActionOverlap {
 }
 
 impl Overlap {
-    pub(super) fn new(values: &Values, accounting: &Accounting) -> Self {
-        let mut actions: Vec<ActionOverlap> = by_label(values, accounting)
+    pub(super) fn new(
+        values: Option<&Values>,
+        blank_propensities: u64,
+        accounting: &Accounting,
+    ) -> Self {
+        let mut actions: Vec<ActionOverlap> = values
+            .into_iter()
+            .flat_map(|values| by_label(values, accounting))
             .map(|(label, rule)| ActionOverlap {
                 action: label.clone(),
                 support: rule.support,
@@ -53,10 +62,11 @@ impl Overlap {
         });
         let faults = faults(
             &actions,
-            accounting.left_out_for(Reason::MissingOutcome) > 0,
+            accounting.left_out_for(Reason::MissingOutcome) > 0 || blank_propensities > 0,
         );
-        let (passed, summary) = match actions.as_slice() {
-            [] | [_] => (None, "The log has only one action.".to_owned()),
+        let (passed, mut summary) = match actions.as_slice() {
+            [] => (None, "No row has a propensity.".to_owned()),
+            [_] => (None, "The log has only one action.".to_owned()),
             [thinnest, ..] if faults.is_empty() => (
                 Some(true),
                 format!(
@@ -66,10 +76,14 @@ impl Overlap {
             ),
             _ => (Some(false), faults.join(" ")),
         };
+        if blank_propensities > 0 && passed.is_some() {
+            summary += " This says nothing of the rows with no propensity.";
+        }
         Self {
             passed,
             summary,
             actions,
+            blank_propensities,
         }
     }
 }
@@ -86,7 +100,7 @@ impl ActionOverlap {
 }
 
 /// A sentence for each way in which overlap fails, with its worst case.
-fn faults(actions: &[ActionOverlap], has_missing_outcomes: bool) -> Vec<String> {
+fn faults(actions: &[ActionOverlap], has_blanks: bool) -> Vec<String> {
     let with = |support| {
         actions
             .iter()
@@ -105,13 +119,13 @@ fn faults(actions: &[ActionOverlap], has_missing_outcomes: bool) -> Vec<String> 
     if let Some(worst) =
         with(Support::Unsupported).max_by(|a, b| distance(a).total_cmp(&distance(b)))
     {
-        let cause = match (worst.mean_weight < 1.0, has_missing_outcomes) {
+        let cause = match (worst.mean_weight < 1.0, has_blanks) {
             (true, false) => "it had little or no chance on other rows, or they are wrong",
             (true, true) => {
-                "it had little or no chance on other rows, it lost more outcomes, or they are wrong"
+                "it had little or no chance on other rows, it has more blanks, or they are wrong"
             }
             (false, false) => "they are wrong, or the log was filtered by action",
-            (false, true) => "they are wrong, or other actions lost more outcomes",
+            (false, true) => "they are wrong, or other actions have more blanks",
         };
         faults.push(format!(
             "The propensities do not add up for {}. By them, the rows of {} stand for {:.0}% of \

@@ -157,6 +157,11 @@ impl Payoff {
         out.extend(forecasts.map(|(forecast, cost)| expected(forecast) - cost));
         out
     }
+
+    /// Whether a row's [`forecasts`](Self::forecasts) have a blank.
+    pub fn lacks_an_action(forecasts: &[f64]) -> bool {
+        forecasts.iter().any(|utility| utility.is_nan())
+    }
 }
 
 impl Terms {

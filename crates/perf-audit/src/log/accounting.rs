@@ -70,7 +70,7 @@ pub enum Reason {
     BlankForecast,
     /// It has no weight.
     BlankWeight,
-    /// It has no propensity.
+    /// It has no propensity, and the command can do nothing with such a row.
     BlankPropensity,
     /// It has no value for a numeric feature.
     BlankFeature,

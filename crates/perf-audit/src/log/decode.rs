@@ -109,7 +109,8 @@ impl<'p> Decoder<'p> {
             features,
             missing_outcomes: None,
         };
-        self.tally.sort(rows)
+        let reasons = reasons(&rows, plan);
+        self.tally.sort(rows, reasons)
     }
 
     pub fn cluster_labels(&self, totals: &Totals) -> Vec<String> {
@@ -160,7 +161,11 @@ impl Tally {
     }
 
     /// Counts all of a chunk's rows, and returns those that can be used.
-    fn sort<'a>(&mut self, all: Rows<'a>) -> Result<Rows<'a>, Error> {
+    fn sort<'a>(
+        &mut self,
+        all: Rows<'a>,
+        reasons: Option<Vec<Option<Reason>>>,
+    ) -> Result<Rows<'a>, Error> {
         self.make_room(all.names.actions.len());
         self.accounting.read += all
             .counts()
@@ -170,7 +175,6 @@ impl Tally {
                 place: all.place(all.len() - 1),
             });
         }
-        let reasons = reasons(&all);
         let has_empty_count = all.counts().is_some_and(|counts| counts.contains(&0));
         let rows = if reasons.is_some() || has_empty_count {
             self.set_aside(&all, &reasons.unwrap_or_else(|| vec![None; all.len()]))
@@ -217,7 +221,7 @@ impl Tally {
 }
 
 /// Why each row is left out, or `None` if none is.
-fn reasons(rows: &Rows) -> Option<Vec<Option<Reason>>> {
+fn reasons(rows: &Rows, plan: &Plan) -> Option<Vec<Option<Reason>>> {
     let mut marks = Marks {
         rows: rows.len(),
         reasons: None,
@@ -238,11 +242,10 @@ fn reasons(rows: &Rows) -> Option<Vec<Option<Reason>>> {
         rows.weights().unwrap_or_default(),
         f64::is_nan,
     );
-    marks.add(
-        Reason::BlankPropensity,
-        rows.propensities().unwrap_or_default(),
-        f64::is_nan,
-    );
+    if !plan.keeps_blank_propensities {
+        let propensities = rows.propensities().unwrap_or_default();
+        marks.add(Reason::BlankPropensity, propensities, f64::is_nan);
+    }
     for feature in &rows.features {
         marks.add(Reason::BlankFeature, &feature.numbers, f64::is_nan);
     }

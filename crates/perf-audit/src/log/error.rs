@@ -74,6 +74,11 @@ pub enum Error {
         value: String,
         valid: &'static str,
     },
+    #[error("{place}: {cause}")]
+    Row {
+        place: Place,
+        cause: perf_scoring::Error,
+    },
     #[error(
         "{place}: the probabilities in {} add up to {sum}, and must add up to 1",
         list(columns)

@@ -66,6 +66,16 @@ impl Log {
         Ok(Self { table, plan })
     }
 
+    /// Like [`open`](Self::open), for a reader that has a use for rows with no propensity.
+    pub fn open_keeping_blank_propensities(
+        input: &Input,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let mut log = Self::open(input, options)?;
+        log.plan.keeps_blank_propensities = true;
+        Ok(log)
+    }
+
     /// How many numbers make an outcome and a forecast.
     pub fn shape(&self) -> &Shape {
         &self.plan.shape

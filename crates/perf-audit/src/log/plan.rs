@@ -28,6 +28,7 @@ pub(super) struct Plan {
     pub declared: Vec<String>,
     pub declared_index: Index,
     pub allows_no_events: bool,
+    pub keeps_blank_propensities: bool,
     /// The positions in the table of the outcome's columns.
     outcome_positions: Vec<usize>,
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use perf_scoring::estimate::Row;
 
+use super::Error;
 use crate::table::{Chunk, Place};
 
 /// Consecutive valid rows of a log. It may have none, if all of a chunk was left out.
@@ -131,14 +132,27 @@ impl<'a> Rows<'a> {
         self.counts.as_deref()
     }
 
+    /// How many identical rows one of them stands for.
+    #[inline(always)]
+    pub fn count(&self, row: usize) -> u64 {
+        self.counts().map_or(1, |counts| counts[row])
+    }
+
     /// The weights, which are above 0.
     pub fn weights(&self) -> Option<&[f64]> {
         self.weights.as_deref()
     }
 
-    /// The probability of the action taken, which is above 0.
+    /// The probability of the action taken, which is above 0. A blank is NaN, if the log keeps such rows.
     pub fn propensities(&self) -> Option<&[f64]> {
         self.propensities.as_deref()
+    }
+
+    /// Each row that has a propensity, with it.
+    pub fn with_propensity(&self) -> impl Iterator<Item = (usize, f64)> {
+        let all = self.propensities().unwrap_or_default().iter().copied();
+        all.enumerate()
+            .filter(|(_, propensity)| !propensity.is_nan())
     }
 
     /// Dense ids of clusters.
@@ -154,7 +168,7 @@ impl<'a> Rows<'a> {
             group: self.groups()[index],
             cluster: self.clusters().map(|clusters| clusters[index]),
             weight: self.weights().map_or(1.0, |weights| weights[index]),
-            count: self.counts().map_or(1, |counts| counts[index]),
+            count: self.count(index),
         }
     }
 
@@ -181,6 +195,13 @@ impl<'a> Rows<'a> {
     /// Where a row is in its source.
     pub fn place(&self, row: usize) -> Place {
         self.chunk.place(self.position(row))
+    }
+
+    /// The error for a row that a summary refuses.
+    #[cold]
+    pub fn refuse(&self, row: usize, cause: perf_scoring::Error) -> Error {
+        let place = self.place(row);
+        Error::Row { place, cause }
     }
 
     /// The row's number in its chunk of the table, which also has the rows left out.

@@ -286,10 +286,10 @@ fn the_page_shows_its_answers_and_plots_in_chromium() {
 fn no_kind_of_blank_turns_a_wrong_forecast_into_a_pass() {
     for wrong in [
         "x,,0.1,1,0.5",
+        "x,,0.1,1,",
         "x,1,,1,0.5",
         ",1,0.1,1,0.5",
         "x,1,0.1,,0.5",
-        "x,1,0.1,1,",
     ] {
         let log = format!("a,y,f,w,p,n\nx,1,0.3,1,0.5,1500\nx,0,0.3,1,0.5,3500\n{wrong},5000\n");
         let found = audit(

@@ -2,6 +2,7 @@
 
 mod analyze;
 mod audit;
+mod blanks;
 mod check;
 mod compare;
 mod demo;

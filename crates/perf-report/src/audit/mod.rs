@@ -189,9 +189,18 @@ fn add_ladder(report: &mut Document, findings: &Findings) {
 fn row_notes(findings: &Findings) -> Vec<String> {
     let rows = &findings.rows;
     let mut notes = crate::accounting::left_out(rows);
+    let utility = findings.decisions.utility.as_ref();
+    let partial_forecasts = utility.map_or(0, |utility| utility.partial_forecasts);
+    let blanks: Vec<_> = decisions::blanks(&findings.decisions, partial_forecasts).collect();
     if rows.left_out.is_empty() {
-        notes.insert(0, "No row was left out.".into());
+        let of_what = if blanks.is_empty() {
+            ""
+        } else {
+            " of the forecast's error"
+        };
+        notes.insert(0, format!("No row was left out{of_what}."));
     }
+    notes.extend(blanks);
     if findings.lone_share > 0.0 {
         let unit = if findings.clustered { "cluster" } else { "row" };
         notes.push(format!(

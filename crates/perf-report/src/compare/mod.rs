@@ -6,7 +6,7 @@ use perf_audit::compare::{Findings, Measure};
 
 use crate::audit::{self, Units};
 use crate::chart::{Axis, Colour, Rows};
-use crate::decisions::{add_interval, signed_with_bounds};
+use crate::decisions::{add_baseline, add_interval, signed_with_bounds};
 use crate::format::{plural, significant};
 use crate::{Document, Table};
 use words::Words;
@@ -95,15 +95,10 @@ fn add_figures(report: &mut Document, findings: &Findings, words: &Words) {
         return;
     }
     let mut utilities = Rows::new(Axis::new("Utility of a row"));
-    let realised = (findings.logs.iter()).filter_map(|log| log.decisions.utility.as_ref());
+    let logged = (findings.logs.iter()).filter_map(|log| log.decisions.utility.as_ref());
     if let Some(standing) = &findings.following {
-        for utility in realised {
-            add_interval(
-                &mut utilities,
-                "The logged decisions",
-                &utility.realised,
-                Colour::INK,
-            );
+        for baseline in logged.filter_map(|utility| utility.baseline) {
+            add_baseline(&mut utilities, &baseline);
         }
         let worths = standing.rules.iter().filter_map(|rule| rule.worth);
         for (name, worth) in words.names.iter().zip(worths) {
@@ -115,7 +110,7 @@ fn add_figures(report: &mut Document, findings: &Findings, words: &Words) {
             );
         }
     } else {
-        for (name, utility) in words.names.iter().zip(realised) {
+        for (name, utility) in words.names.iter().zip(logged) {
             add_interval(&mut utilities, name, &utility.realised, Colour::series(0));
         }
     }

@@ -1,10 +1,10 @@
 //! A comparison in plain words.
 
 use perf_audit::compare::{Disagreement, Findings, LogFindings, Measure, NoUtility, Side};
-use perf_audit::decisions::{Interval, Support};
+use perf_audit::decisions::{self, Interval, Support};
 
 use crate::audit::Units;
-use crate::decisions::with_bounds;
+use crate::decisions::{NO_PROPENSITIES, blanks, unvalued, with_bounds};
 use crate::format::{in_words, plural, shortened, significant};
 use crate::{Tone, accounting};
 
@@ -30,23 +30,31 @@ impl<'a> Words<'a> {
         &self.names[side as usize]
     }
 
+    fn first_log(&self) -> &decisions::Findings {
+        &self.findings.logs[0].decisions
+    }
+
     pub fn decisions(&self) -> (Tone, String, String) {
         let Some(utility) = &self.findings.utility else {
             return self.no_utility();
         };
         let following = self.findings.following;
+        // Separate logs are compared by their realised utilities, which need no propensity.
+        let unvalued = following.map_or_else(String::new, |_| unvalued(self.first_log()));
         if following.is_some_and(|standing| standing.differing_rows == 0) {
-            let detail = "They pick the same action on every row.";
-            return (Tone::Neutral, "Neither".into(), detail.into());
+            let detail = format!("They pick the same action on every row.{unvalued}");
+            return (Tone::Neutral, "Neither".into(), detail);
         }
         let (tone, answer, lead) = self.answer(utility, "gains");
         if self.findings.missing_could_overturn {
-            let detail = format!("In utility a row, {lead} The rows left out could overturn that.");
+            let detail = format!(
+                "In utility a row, {lead} The rows left out could overturn that.{unvalued}"
+            );
             return (Tone::Unsure, "Cannot tell".into(), detail);
         }
         let basis = match following {
             Some(standing) => format!(
-                " They pick different actions on {}.",
+                " They pick different actions on {}.{unvalued}",
                 plural(standing.differing_rows, "row")
             ),
             None => " That is the forecaster's doing only if cases were split at random.".into(),
@@ -60,6 +68,7 @@ impl<'a> Words<'a> {
                 return (Tone::Unsure, "Cannot tell".into(), self.uncovered());
             }
             Some(NoUtility::NoRows) => return no_rows(),
+            Some(NoUtility::NoPropensity) if self.first_log().overlap.is_some() => NO_PROPENSITIES,
             Some(NoUtility::NoPropensity) => "Add --propensity to value following each forecast.",
             Some(NoUtility::TakenActionOnly) => {
                 "Each needs a forecast for every action, such as 'f_{action}'."
@@ -198,7 +207,7 @@ impl<'a> Words<'a> {
             limits.push(format!("Actions in only one of the logs: {actions}."));
         }
         for (name, log) in self.names.iter().zip(&findings.logs) {
-            let own = log_limits(log);
+            let own = log_limits(log, findings.partial_forecasts);
             match findings.paired {
                 true => limits.extend(own),
                 false if own.is_empty() => {}
@@ -212,8 +221,9 @@ impl<'a> Words<'a> {
     }
 }
 
-fn log_limits(log: &LogFindings) -> Vec<String> {
+fn log_limits(log: &LogFindings, partial_forecasts: u64) -> Vec<String> {
     let mut limits = accounting::left_out(&log.rows);
+    limits.extend(blanks(&log.decisions, partial_forecasts));
     if let Some(rate) = log.event_rate.filter(|_| log.rows.used > 0) {
         let rarer = rate.min(1.0 - rate) * log.rows.used as f64;
         let noun = if rate <= 0.5 { "event" } else { "non-event" };

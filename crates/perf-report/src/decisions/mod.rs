@@ -12,6 +12,8 @@ const TERMINAL_RULES: usize = 3;
 const PLOTTED_RULES: usize = 12;
 const PAGE_RULES: usize = 200;
 
+pub(crate) const NO_PROPENSITIES: &str = "No row has a propensity, so no rule can be valued.";
+
 /// The tone, the answer and its reason, for "Were the decisions good?".
 pub fn headline(findings: &Findings) -> (Tone, String, String) {
     let Some(utility) = &findings.utility else {
@@ -36,7 +38,10 @@ pub fn headline(findings: &Findings) -> (Tone, String, String) {
         (Verdict::NoBaseline, _) => (
             Tone::Neutral,
             "Nothing to compare them with",
-            "Add --propensity to value other rules.".to_owned(),
+            match findings.overlap {
+                Some(_) => NO_PROPENSITIES.to_owned(),
+                None => "Add --propensity to value other rules.".to_owned(),
+            },
         ),
         _ => (Tone::Unsure, "Cannot tell", doubt(utility)),
     };
@@ -45,8 +50,44 @@ pub fn headline(findings: &Findings) -> (Tone, String, String) {
         rows => format!(" This leaves out {} with no outcome.", plural(rows, "row")),
     };
     let realised = with_bounds(&utility.realised);
-    let detail = format!("Their utility was {realised} a row. {reason}{left_out}");
+    let unvalued = (utility.baseline).map_or_else(String::new, |_| unvalued(findings));
+    let detail = format!("Their utility was {realised} a row. {reason}{left_out}{unvalued}");
     (tone, answer.to_owned(), detail)
+}
+
+/// To follow a sentence that compares rules: the used rows that it does not speak of, if any.
+pub(crate) fn unvalued(findings: &Findings) -> String {
+    match blank_propensities(findings) {
+        0 => String::new(),
+        rows => format!(
+            " The comparison leaves out {} with no propensity.",
+            plural(rows, "row")
+        ),
+    }
+}
+
+fn blank_propensities(findings: &Findings) -> u64 {
+    (findings.overlap.as_ref()).map_or(0, |overlap| overlap.blank_propensities)
+}
+
+/// A sentence for each kind of blank that matters to the decisions alone.
+pub(crate) fn blanks(findings: &Findings, partial_forecasts: u64) -> impl Iterator<Item = String> {
+    let versions = (findings.invariance.as_ref()).map_or(0, |test| test.blank_versions);
+    let blanks = [
+        (
+            "Left out of overlap and of the values of rules",
+            blank_propensities(findings),
+            "no propensity",
+        ),
+        ("Left out of the test of invariance", versions, "no version"),
+        (
+            "Following a forecast picks among fewer actions",
+            partial_forecasts,
+            "no forecast for some action",
+        ),
+    ];
+    (blanks.into_iter().filter(|&(_, rows, _)| rows > 0))
+        .map(|(effect, rows, blank)| format!("{effect}: {} with {blank}.", plural(rows, "row")))
 }
 
 fn improvement(rule: &Rule) -> String {
@@ -156,19 +197,20 @@ fn method(utility: &Utility) -> String {
 
 fn plot(utility: &Utility) -> Rows {
     let mut plot = Rows::new(Axis::new("Utility of a row"));
-    plot.reference(utility.realised.estimate, "");
-    add_interval(
-        &mut plot,
-        "The logged decisions",
-        &utility.realised,
-        Colour::INK,
-    );
+    if let Some(baseline) = &utility.baseline {
+        plot.reference(baseline.estimate, "");
+        add_baseline(&mut plot, baseline);
+    }
     let valued = (utility.rules.iter()).filter_map(|rule| Some((rule, rule.value.worth?)));
     for (rule, worth) in valued.take(PLOTTED_RULES) {
         let colour = Colour::series(usize::from(rule.always.is_none()));
         add_interval(&mut plot, &name(rule), &worth.value, colour);
     }
     plot
+}
+
+pub(crate) fn add_baseline(plot: &mut Rows, baseline: &Interval) {
+    add_interval(plot, "The logged decisions", baseline, Colour::INK);
 }
 
 pub(crate) fn add_interval(plot: &mut Rows, label: &str, value: &Interval, colour: Colour) {
