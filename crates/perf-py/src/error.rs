@@ -3,6 +3,7 @@
 use std::io;
 
 use perf_audit::{analyze, audit, check, compare, fit, log, model_file, monitor, retrain, table};
+use perf_report::with_keywords;
 use pyo3::PyErr;
 use pyo3::exceptions::PyValueError;
 
@@ -14,38 +15,6 @@ pub fn raise(error: impl Fault) -> PyErr {
         Some(cause) => io::Error::new(cause.kind(), message).into(),
         None => PyValueError::new_err(message),
     }
-}
-
-/// Spells each of the command's options as its keyword: `--exact-labels` as `` `exact_labels` ``.
-/// What stands in quotes or backticks is the user's text or a whole command, and stays. So do
-/// the lines after the first, which show a place in the user's file.
-fn with_keywords(message: &str) -> String {
-    let (mut spelt, mut rest, mut quote) = (String::new(), message, None);
-    while let Some(next) = rest.chars().next().filter(|&next| next != '\n') {
-        let starts_word = quote.is_none() && (spelt.is_empty() || spelt.ends_with([' ', '(']));
-        let option = rest
-            .strip_prefix("--")
-            .filter(|_| starts_word)
-            .unwrap_or("");
-        let after = option.trim_start_matches(|c: char| c.is_ascii_lowercase() || c == '-');
-        let name = &option[..option.len() - after.len()];
-        if !name.is_empty() {
-            let name = if name == "feature" { "features" } else { name };
-            spelt += &format!("`{}`", name.replace('-', "_"));
-            rest = after;
-            continue;
-        }
-        let mut taken = next.len_utf8();
-        match (quote, next) {
-            (None, '"' | '`') => quote = Some(next),
-            (Some('"'), '\\') if rest[1..].starts_with(['"', '\\']) => taken = 2,
-            (Some(open), _) if open == next => quote = None,
-            _ => {}
-        }
-        spelt += &rest[..taken];
-        rest = &rest[taken..];
-    }
-    spelt + rest
 }
 
 /// An error that may come from the system. `Error::source` cannot tell, since the wrappers are

@@ -49,7 +49,7 @@ impl Report {
 
 impl Report {
     fn render(&self, py: Python<'_>, form: fn(&Document) -> String) -> PyResult<String> {
-        py.detach(|| without_panic(|| Ok(form(&self.0.document()))))
+        py.detach(|| without_panic(|| Ok(form(&self.0.document().with_keywords()))))
     }
 }
 

@@ -3,6 +3,7 @@
 import inspect
 import math
 import pickle
+import re
 import subprocess
 import sys
 
@@ -173,6 +174,34 @@ def test_a_result_prints_shows_and_pickles(log):
         _ = found.divergence.estimat
     copy = pickle.loads(pickle.dumps(found))
     assert (copy, repr(copy), copy.rows.read) == (found, repr(found), len(log))
+
+
+def views(result):
+    return [" ".join(view.split()) for view in (repr(result), result._repr_html_())]
+
+
+def test_reports_spell_options_as_keywords(log):
+    for result, keyword in [
+        (pf.audit(log, **COLUMNS, forecast="risk"), "`propensity`"),
+        (pf.compare(log, **COLUMNS, forecast="risk", versus="old"), "`value`"),
+        (pf.monitor(log, **COLUMNS, forecast="risk"), "`state`"),
+        (pf.retrain(log, **COLUMNS, threshold=0.4, treat="treat", rounds=2), "`propensity`"),
+    ]:
+        for view in views(result):
+            assert keyword in view and not re.search("[ (]--[a-z]", view.split("</style>")[-1])
+    assert "(`version_column`)" in pf.audit(log, **COLUMNS, forecast="risk").to_html()
+
+
+def test_a_label_that_looks_like_an_option_stays():
+    log = pd.DataFrame({"arm": ["--by", "a --by"], "died": ["--by", "dead"], "--by": 0.5, "f": 0.1})
+    options = {**COLUMNS, "forecast": "--by", "event": "dead"}
+    for result, sentence in [
+        (pf.audit(log, **options, by="--by"), "Counted as no event: --by."),
+        (pf.compare(log, **options, versus="f"), "same rows, --by is lower"),
+        (pf.check('digraph { "--by" -> y }', forecast="--by", outcome="y"), "--by can move"),
+    ]:
+        for view in views(result):
+            assert sentence in view and "`by`" not in view and "\u2060" not in view
 
 
 def test_an_infinity_is_a_float_but_a_label_is_not():

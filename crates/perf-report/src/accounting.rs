@@ -3,14 +3,14 @@
 use perf_audit::log::Accounting;
 
 use crate::format::{in_words, plural};
+use crate::keywords::verbatim;
 
 /// One sentence for each reason, and then for what else a reader may not have meant.
 pub fn left_out(rows: &Accounting) -> Vec<String> {
     let sentences = rows.left_out.iter().map(|left_out| {
-        let first = left_out
-            .examples
-            .first()
-            .map_or(String::new(), |place| format!(", first at {place}"));
+        let first = left_out.examples.first().map_or(String::new(), |place| {
+            format!(", first at {}", verbatim(place))
+        });
         format!(
             "Left out: {} with {}{first}.",
             plural(left_out.rows, "row"),

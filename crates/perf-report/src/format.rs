@@ -3,6 +3,8 @@
 use std::fmt::{Display, Write};
 use std::path::Path;
 
+use crate::keywords::verbatim;
+
 /// `value` to `digits` significant digits, with an exponent only when it is very small or large.
 ///
 /// Digits before the point are never rounded away.
@@ -117,6 +119,8 @@ pub fn plural(count: u64, noun: &str) -> String {
 }
 
 /// Items joined as in a sentence by "and" or "or". Those after the first `most` are counted.
+///
+/// The items are often a user's, so they are kept [`verbatim`].
 pub(crate) fn in_words(
     items: impl IntoIterator<Item: Display>,
     conjunction: &str,
@@ -124,7 +128,7 @@ pub(crate) fn in_words(
 ) -> String {
     let mut items = items.into_iter().fuse();
     let shown = items.by_ref().take(most.max(1));
-    let mut words: Vec<String> = shown.map(|item| item.to_string()).collect();
+    let mut words: Vec<String> = shown.map(verbatim).collect();
     match items.count() {
         0 => {}
         more => words.push(format!("{} more", thousands(more as u64))),
@@ -169,6 +173,11 @@ pub fn shortened(text: &str, most: usize) -> String {
     }
     let kept = text.chars().take(most.saturating_sub(1));
     kept.chain(['…']).collect()
+}
+
+/// A user's label in a sentence.
+pub(crate) fn quoted(label: &str) -> String {
+    format!("“{}”", verbatim(shortened(label, 40)))
 }
 
 /// A path without its folders.

@@ -28,8 +28,10 @@ pub mod demo;
 mod document;
 pub mod fit;
 pub mod format;
+mod keywords;
 pub mod monitor;
 pub mod retrain;
 
 use document::Table;
 pub use document::{Document, Tone};
+pub use keywords::with_keywords;

@@ -51,7 +51,7 @@ class Result(Record):
     """What a command found.
 
     Its attributes are the fields of the command's JSON, with infinities as floats. It prints as
-    the command's report, shows as a page in a notebook, and pickles.
+    the command's report with keywords for options, shows as a page in a notebook, and pickles.
     """
 
     def __init__(self, report: "Report | _Rendered") -> None:

@@ -9,6 +9,7 @@ use perf_audit::analyze::{Answer, Findings, FixedPoints, Method, Property, Respo
 pub use picture::picture;
 
 use crate::format::{in_words, percent, plural};
+use crate::keywords::verbatim;
 use crate::{Document, Table, Tone};
 use words::{branch, forecast, number, optional};
 
@@ -115,7 +116,8 @@ fn headline(document: &mut Document, response: &Response) {
             if best.action != honest.action {
                 detail += &format!(
                     " It leads to {} in place of {}.",
-                    best.action, honest.action
+                    verbatim(&best.action),
+                    verbatim(&honest.action)
                 );
             }
             if let Some(lost) = response.utility_lost.filter(|&lost| lost != 0.0) {

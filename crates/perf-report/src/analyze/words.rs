@@ -5,6 +5,7 @@ use perf_audit::analyze::{Answer, Forecast, Method, Objective, Optima, Property,
 use super::MAX_LISTED;
 use crate::Tone;
 use crate::format::{compact, in_words};
+use crate::keywords::verbatim;
 
 pub(super) fn number(value: f64) -> String {
     compact(value, 6)
@@ -60,7 +61,7 @@ pub(super) fn optima(set: &Optima, actions: &[String]) -> String {
         .map(|(range, action)| side(range, action));
     let sides = in_words(sides, "and", MAX_LISTED);
     match &set.ranked_first {
-        Some(action) => format!("{sides}, with {action} ranked first"),
+        Some(action) => format!("{sides}, with {} ranked first", verbatim(action)),
         None => sides,
     }
 }

@@ -1,11 +1,12 @@
 //! The audit's own two answers, in plain words.
 
-use perf_audit::audit::{Doubt, Findings, Part, Status, Topic, Verdict};
+use perf_audit::audit::{Assumption, Doubt, Findings, Part, Status, Topic, Verdict};
 use perf_audit::log::Kind;
 
 use super::{Units, tables};
 use crate::Tone;
-use crate::format::{in_words, p_value, plural, shortened};
+use crate::format::{in_words, p_value, plural, quoted};
+use crate::keywords::verbatim;
 
 /// The answer and its reason.
 pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
@@ -45,9 +46,7 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
         .actions
         .iter()
         .filter(|action| is_off(&action.part));
-    let off: Vec<String> = off
-        .map(|action| format!("“{}”", shortened(&action.action, 40)))
-        .collect();
+    let off: Vec<String> = off.map(|action| quoted(&action.action)).collect();
     if findings.verdict != Verdict::Fail && !off.is_empty() {
         sentences.push(format!(
             "But for {} alone, the error is above the tolerance.",
@@ -127,11 +126,19 @@ pub fn what_is_unknown(findings: &Findings) -> (Tone, String, String) {
         .assumptions
         .iter()
         .filter(|assumption| assumption.topic == Topic::Visibility);
-    let sentences: Vec<&str> = with(Status::Failed)
+    let sentences: Vec<String> = with(Status::Failed)
         .chain(blind_spot)
-        .map(|assumption| &*assumption.summary)
+        .map(summary)
         .collect();
     (tone, answer, sentences.join(" "))
+}
+
+/// The verdict on a graph is made of its nodes' names, unquoted.
+pub fn summary(assumption: &Assumption) -> String {
+    match (assumption.topic, assumption.status) {
+        (Topic::WellPosed, Status::Checked | Status::Failed) => verbatim(&assumption.summary),
+        _ => assumption.summary.clone(),
+    }
 }
 
 pub fn topic_name(topic: Topic) -> &'static str {

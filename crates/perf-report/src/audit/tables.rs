@@ -130,12 +130,12 @@ pub fn rung_name(by: RungKind) -> &'static str {
 }
 
 pub fn assumptions(findings: &Findings) -> Table {
-    let mut table = Table::new().left("Status").left("Assumption");
+    let mut table = Table::new().left("Status").sentences("Assumption");
     for assumption in &findings.assumptions {
         let name = answers::topic_name(assumption.topic);
         table.row([
             answers::status_name(assumption.status),
-            &format!("{name}. {}", assumption.summary),
+            &format!("{name}. {}", answers::summary(assumption)),
         ]);
         let tone = match assumption.status {
             Status::Checked => Tone::Pass,

@@ -6,6 +6,7 @@ mod layout;
 use perf_audit::check::{Findings, GraphSize, Picture, PictureNode, Scope};
 
 use crate::format::{compact, file_name, in_words, plural, thousands};
+use crate::keywords::verbatim;
 use crate::{Document, Table, Tone};
 
 /// How many names a sentence or a table cell lists.
@@ -21,12 +22,14 @@ pub fn document(findings: &Findings) -> Document {
     report.subtitle(size(&findings.graph));
     verdict(&mut report, findings);
     remedy(&mut report, findings);
-    report.section("Warnings").list(&findings.warnings);
+    report
+        .section("Warnings")
+        .list(findings.warnings.iter().map(verbatim));
     report.page_only(|page| figure(page, findings));
     separators(&mut report, findings);
     report
         .section("What this rests on")
-        .paragraph(scope(&findings.scope));
+        .paragraph(verbatim(scope(&findings.scope)));
     report
 }
 
@@ -66,8 +69,9 @@ fn verdict(report: &mut Document, findings: &Findings) {
     if !given.is_empty() {
         target += &format!(" given {}", all_of(given));
     }
+    let forecast = verbatim(forecast);
     let question = "Is a correct forecast sure to exist?";
-    match &findings.reason {
+    match findings.reason.as_ref().map(verbatim) {
         None => {
             let why =
                 format!("How {forecast} is computed cannot change the distribution of {target}.");
@@ -96,7 +100,7 @@ fn remedy(report: &mut Document, findings: &Findings) {
         };
         let mut detail = format!(
             "Given {given}, {} cannot move its target.",
-            findings.forecast
+            verbatim(&findings.forecast)
         );
         if remedy.cost != remedy.add.len() as f64 {
             detail += &format!(" The change costs {}.", compact(remedy.cost, 6));
@@ -121,8 +125,9 @@ fn remedy(report: &mut Document, findings: &Findings) {
             ),
         };
         let detail = format!(
-            "No set of observed nodes{} will do: even given all that could help, {obstacle} is open. {advice}",
+            "No set of observed nodes{} will do: even given all that could help, {} is open. {advice}",
             constraints(findings),
+            verbatim(obstacle),
         );
         report.verdict(Tone::Unsure, question, answer, detail);
     }

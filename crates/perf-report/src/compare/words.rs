@@ -6,6 +6,7 @@ use perf_audit::decisions::{self, Interval, Support};
 use crate::audit::Units;
 use crate::decisions::{NO_PROPENSITIES, blanks, unvalued, with_bounds};
 use crate::format::{in_words, plural, shortened, significant};
+use crate::keywords::verbatim;
 use crate::{Tone, accounting};
 
 const LONGEST_NAME: usize = 32;
@@ -23,6 +24,7 @@ impl<'a> Words<'a> {
         let full = findings.forecasters.each_ref().map(|own| own.name.clone());
         let short = full.each_ref().map(|name| shortened(name, LONGEST_NAME));
         let names = if short[0] == short[1] { full } else { short };
+        let names = names.map(verbatim);
         Self { findings, names }
     }
 

@@ -5,7 +5,7 @@ use perf_audit::decisions::{
 };
 
 use crate::chart::{Axis, Colour, Rows};
-use crate::format::{fixed, plural, shortened, signed, significant, thousands};
+use crate::format::{fixed, plural, quoted, signed, significant, thousands};
 use crate::{Document, Table, Tone};
 
 const TERMINAL_RULES: usize = 3;
@@ -93,7 +93,10 @@ pub(crate) fn blanks(findings: &Findings, partial_forecasts: u64) -> impl Iterat
 fn improvement(rule: &Rule) -> String {
     let gain = (rule.value.worth).map_or_else(String::new, |worth| with_bounds(&worth.gain));
     match &rule.always {
-        Some(action) => format!("Always choosing {} would have added {gain}.", label(action)),
+        Some(action) => format!(
+            "Always choosing {} would have added {gain}.",
+            quoted(action)
+        ),
         None => format!("Always following the forecast would have added {gain}."),
     }
 }
@@ -219,13 +222,9 @@ pub(crate) fn add_interval(plot: &mut Rows, label: &str, value: &Interval, colou
 
 fn name(rule: &Rule) -> String {
     match &rule.always {
-        Some(action) => format!("Always {}", label(action)),
+        Some(action) => format!("Always {}", quoted(action)),
         None => "Follow the forecast".to_owned(),
     }
-}
-
-fn label(action: &str) -> String {
-    format!("“{}”", shortened(action, 40))
 }
 
 /// An estimate, then its bounds in brackets.

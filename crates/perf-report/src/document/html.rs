@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::{Block, Document, Medium, Tone};
+use crate::keywords::unguarded;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -29,7 +30,7 @@ impl Document {
             blocks: self.blocks_in(Medium::Page),
             whole_page,
         };
-        report.to_string()
+        unguarded(&report.to_string())
     }
 }
 

@@ -12,6 +12,7 @@ pub(crate) use table::Table;
 
 use crate::chart::Chart;
 use crate::format::visible;
+use crate::keywords::with_keywords;
 
 /// A report: a title, headline verdicts, then sections of paragraphs, lists, tables and figures.
 ///
@@ -168,6 +169,25 @@ impl Document {
     /// Keeps the blocks that `add` adds off the page, such as a summary of what it shows in full.
     pub(crate) fn terminal_only(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
         self.only_in(Medium::Terminal, add)
+    }
+
+    /// The same report for a Python user: see [`with_keywords`]. Only sentences name options, so
+    /// titles, headings, labels and code stay as they are.
+    #[must_use]
+    pub fn with_keywords(mut self) -> Self {
+        let respell = |text: &mut String| *text = with_keywords(text);
+        for verdict in &mut self.verdicts {
+            respell(&mut verdict.detail);
+        }
+        for (block, _) in &mut self.blocks {
+            match block {
+                Block::Paragraph(text) | Block::Note(text) => respell(text),
+                Block::List(items) => items.iter_mut().for_each(respell),
+                Block::Table(table) => table.sentences_mut().for_each(respell),
+                Block::Heading(_) | Block::Figures(_) | Block::Code(_) => {}
+            }
+        }
+        self
     }
 
     fn only_in(&mut self, medium: Medium, add: impl FnOnce(&mut Self)) -> &mut Self {

@@ -15,6 +15,7 @@ pub(crate) struct Table {
     pub(super) rows: Vec<Vec<Cell>>,
     pub(super) terminal_rows: Option<usize>,
     pub(super) page_rows: Option<usize>,
+    sentence_column: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +40,13 @@ impl Table {
     #[must_use]
     pub(crate) fn left(self, heading: impl Display) -> Self {
         self.column(visible(heading), false)
+    }
+
+    /// Adds the table's column of sentences, which unlike labels may name options.
+    #[must_use]
+    pub(crate) fn sentences(mut self, heading: impl Display) -> Self {
+        self.sentence_column = Some(self.columns.len());
+        self.left(heading)
     }
 
     /// Adds a column of numbers.
@@ -85,6 +93,11 @@ impl Table {
         let heading = shortened(&heading, LONGEST_CELL);
         self.columns.push(Column { heading, right });
         self
+    }
+
+    pub(super) fn sentences_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let column = self.sentence_column;
+        (self.rows.iter_mut()).filter_map(move |row| Some(&mut row.get_mut(column?)?.text))
     }
 
     pub(super) fn has_header(&self) -> bool {

@@ -112,3 +112,24 @@ fn a_fragment_styles_nothing_but_itself() {
         );
     }
 }
+
+#[test]
+fn only_sentences_are_spelt_with_keywords() {
+    let mut report = filled_with("--by", 1);
+    let mut table = Table::new().left("").sentences("");
+    table.row(["--by", "--by"]);
+    report.table(table);
+    let python = report.with_keywords();
+    // The verdict's detail, the paragraph, the note, the list and the column of sentences.
+    for rendered in [python.to_text(), python.to_html()] {
+        assert_eq!(rendered.matches("`by`").count(), 5, "{rendered}");
+    }
+}
+
+#[test]
+fn verbatim_text_is_rendered_as_it_was_given() {
+    let plain = filled_with("a --by", 1);
+    let guarded = filled_with(&crate::keywords::verbatim("a --by"), 1).with_keywords();
+    assert_eq!(guarded.to_text(), plain.to_text());
+    assert!(!guarded.to_html().contains(['\u{2060}', '`']));
+}

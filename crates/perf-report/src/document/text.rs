@@ -5,6 +5,7 @@ use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
 use super::{Block, Document, Medium, Table, Verdict};
+use crate::keywords::unguarded;
 
 const WIDTH: usize = 100;
 const INDENT: &str = "  ";
@@ -32,7 +33,7 @@ impl Document {
             text += &lines_of(block);
             previous = Some(block);
         }
-        text
+        unguarded(&text)
     }
 }
 

@@ -4,6 +4,7 @@ use perf_audit::monitor::{CellEvidence, Direction, Findings};
 
 use crate::chart::{Axis, Plot, Series};
 use crate::format::{compact, fixed, percent, plural, shortened, significant, thousands};
+use crate::keywords::verbatim;
 use crate::{Document, Table, Tone, accounting};
 
 const QUESTION: &str = "Has the forecast gone wrong?";
@@ -72,7 +73,7 @@ fn verdict(findings: &Findings) -> (&'static str, String) {
     let place = raised
         .place
         .as_ref()
-        .map_or(String::new(), |place| format!(" ({place})"));
+        .map_or(String::new(), |place| format!(" ({})", verbatim(place)));
     let detail = format!(
         "The alarm went off after {}{place}, with the forecast {} for {}. \
          The evidence (the e-value) passed {threshold} then, and is now {now}. \
@@ -210,6 +211,6 @@ fn describe(cell: &CellEvidence, by: &[String]) -> String {
     if parts.is_empty() {
         "all rows".to_owned()
     } else {
-        parts.join(", ")
+        verbatim(parts.join(", "))
     }
 }
