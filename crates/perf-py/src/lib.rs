@@ -11,9 +11,9 @@ mod keywords;
 mod loss;
 mod model;
 mod options;
+mod partial;
 mod report;
 mod retrain;
-mod summary;
 mod tables;
 mod work;
 
@@ -31,9 +31,9 @@ mod _native {
         divergence::{divergence, plain_divergence},
         loss::loss,
         model::{fit, forecast, load_model, predict, save_model},
+        partial::{PartialAudit, partial_audit},
         report::Report,
         retrain::{retrain_model, retrain_trial},
-        summary::Partial,
         tables::Table,
     };
 

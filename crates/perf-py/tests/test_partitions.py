@@ -1,4 +1,4 @@
-"""Summaries of partitions merge into the audit of the whole."""
+"""Partial audits merge into the audit of the whole."""
 
 import os
 import pickle
@@ -27,7 +27,7 @@ FULL = PLAIN | {
 
 def merged(log, cuts, **options):
     pieces = [log[start:end] for start, end in zip([0, *cuts], [*cuts, len(log)], strict=True)]
-    return sum(pickle.loads(pickle.dumps(pf.summarize(piece, **options))) for piece in pieces)
+    return sum(pickle.loads(pickle.dumps(pf.partial_audit(piece, **options))) for piece in pieces)
 
 
 @pytest.mark.parametrize(
@@ -37,28 +37,28 @@ def merged(log, cuts, **options):
 @pytest.mark.parametrize("order", ["age", "arm", "site"])
 def test_partitions_equal_the_whole(log, options, order, assert_same):
     log = log.assign(patient=log.patient.where(log.patient % 50 > 0)).sort_values(order)
-    found = merged(log, [0, 1, 700, 700, 1900], **options).audit(bins=4, tolerance=0.1)
+    found = merged(log, [0, 1, 700, 700, 1900], **options).finish(bins=4, tolerance=0.1)
     assert_same(found, pf.audit(log, **options, bins=4, tolerance=0.1))
 
 
 def test_classes_merge(log, assert_same):
     log = log.assign(p_north=log.f_wait / 2, p_south=0.5 - log.f_wait / 2, p_east=0.5)
     options = {"action": "arm", "outcome": "site", "forecast": "p_{class}", "kind": "categorical"}
-    assert_same(merged(log, [2, 1000], **options).audit(), pf.audit(log, **options))
+    assert_same(merged(log, [2, 1000], **options).finish(), pf.audit(log, **options))
 
 
 def test_events_are_checked_on_the_whole_log(assert_same):
     log = pd.DataFrame({"arm": "a", "died": ["grade b", "none", "grade a", "NA"], "risk": 0.5})
     options = {**PLAIN, "event": "grade a"}
-    assert_same(merged(log, [2], **options).audit(), pf.audit(log, **options))
+    assert_same(merged(log, [2], **options).finish(), pf.audit(log, **options))
     with pytest.raises(ValueError, match="never occurs"):
-        merged(log, [1, 2, 3], **PLAIN, event="dead").audit()
+        merged(log, [1, 2, 3], **PLAIN, event="dead").finish()
 
 
 def test_actions_are_matched_by_label(assert_same):
     log = pd.DataFrame({"arm": list("aabb"), "died": 1, "F_A": 0.5, "F_B": 0.25, "F_C": 0.1})
     options = {**PLAIN, "forecast": "f_{action}"}
-    found = merged(log, [2], **options).audit()
+    found = merged(log, [2], **options).finish()
     assert_same(found, pf.audit(log, **options))
     assert found.untested_actions == ["C"]
 
@@ -67,24 +67,24 @@ def test_actions_are_matched_by_label(assert_same):
 def test_two_spellings_in_two_partitions_are_refused(column, assert_same):
     log = pd.DataFrame({"arm": "a", "site": "a", "died": [0, 1], "risk": 0.5, column: ["x", "X"]})
     with pytest.raises(ValueError, match=f"{column}.*may or may not"):
-        merged(log, [1], **PLAIN, by="site").audit()
+        merged(log, [1], **PLAIN, by="site").finish()
     options = {**PLAIN, "by": "site", "exact_labels": True}
-    assert_same(merged(log, [1], **options).audit(), pf.audit(log, **options))
+    assert_same(merged(log, [1], **options).finish(), pf.audit(log, **options))
 
 
-def test_merging_changes_neither_summary(log):
-    first, second = pf.summarize(log[:1000], **PLAIN), pf.summarize(log[1000:], **PLAIN)
+def test_merging_changes_neither_part(log):
+    first, second = pf.partial_audit(log[:1000], **PLAIN), pf.partial_audit(log[1000:], **PLAIN)
     assert ((first + second).rows, first.rows, second.rows) == (3000, 1000, 2000)
 
 
 def test_what_does_not_merge_is_refused(log):
-    summary = pf.summarize(log, **PLAIN)
+    partial = pf.partial_audit(log, **PLAIN)
     with pytest.raises(ValueError, match="differ in forecast"):
-        summary.merge(pf.summarize(log, **PLAIN | {"forecast": "old"}))
-    with pytest.raises(ValueError):
-        summary.merge(pf.summarize(log, **PLAIN, value=1))
+        partial.merge(pf.partial_audit(log, **PLAIN | {"forecast": "old"}))
+    with pytest.raises(ValueError, match="partial audits differ in value or cost"):
+        partial.merge(pf.partial_audit(log, **PLAIN, value=1))
     with pytest.raises(TypeError, match="does not take bins"):
-        pf.summarize(log, **PLAIN, bins=1)
+        pf.partial_audit(log, **PLAIN, bins=1)
     partitioned = dd.from_pandas(log, npartitions=2)
     with pytest.raises(ValueError, match="does not merge"):
         pf.dask.audit(partitioned, **PLAIN, kind="normal", scale="w")
@@ -97,12 +97,12 @@ def test_what_does_not_merge_is_refused(log):
 
 
 def test_damaged_bytes_and_other_versions_are_refused(log):
-    data = pf.summarize(log, **PLAIN).to_bytes()
-    newer = data.replace(b"summary \x01", b"summary \x02")
+    data = pf.partial_audit(log, **PLAIN).to_bytes()
+    newer = data.replace(b"partial audit \x01", b"partial audit \x02")
     flipped = data[:500] + bytes([data[500] ^ 1]) + data[501:]
     for bad, message in [(newer, "version 2"), (flipped, "damaged"), (data[:30], "cut short")]:
         with pytest.raises(ValueError, match=message):
-            pf.Summary.from_bytes(bad)
+            pf.PartialAudit.from_bytes(bad)
 
 
 def test_two_worker_processes_over_partitioned_parquet(log, tmp_path, assert_same):

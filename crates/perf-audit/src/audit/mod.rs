@@ -32,7 +32,7 @@ use perf_scoring::estimate::Settings;
 
 pub use assumptions::{Assumption, Status, Topic};
 pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
-pub use partial::Partial;
+pub use partial::{PartialAudit, partial_audit};
 pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
 
 use crate::log::{self, Accounting, Log, Rows, Shape};
@@ -90,14 +90,16 @@ pub enum Error {
     /// There is nothing to audit.
     #[error("an audit needs --forecast or --forecasts")]
     NoForecast,
-    /// A [`Partial`] cannot be made for this kind of forecast.
+    /// A [`PartialAudit`] cannot be made for this kind of forecast.
     #[error(
         "the audit of {0} forecasts keeps every row, so it does not merge over partitions; \
          run it in one process. Binary, categorical and mean forecasts merge"
     )]
     NotMergeable(log::Kind),
-    /// Two [`Partial`]s differ in this option.
-    #[error("the summaries differ in {0}; read every partition with the same options and columns")]
+    /// Two [`PartialAudit`]s differ in this option.
+    #[error(
+        "the partial audits differ in {0}; read every partition with the same options and columns"
+    )]
     Unlike(&'static str),
     /// Partitions spell what may be one label in two ways.
     #[error(
@@ -117,9 +119,9 @@ pub enum Error {
         log::MAX_ROWS
     )]
     TooManyRows,
-    /// Bytes are not those of a [`Partial`].
-    #[error("this is not an audit's summary that can be read: {0}")]
-    NotASummary(String),
+    /// Bytes are not those of a [`PartialAudit`].
+    #[error("this is not a partial audit that can be read: {0}")]
+    Unreadable(String),
 }
 
 fn naming_hint(error: &check::Error) -> &'static str {

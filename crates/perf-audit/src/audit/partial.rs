@@ -11,7 +11,7 @@ use crate::log::{self, Kind, Log, Shape};
 use crate::table::Input;
 
 /// What the bytes start with, followed by one byte of version.
-const MAGIC: &[u8] = b"performative summary ";
+const MAGIC: &[u8] = b"performative partial audit ";
 const VERSION: u8 = 1;
 
 /// All that an audit needs to know of some rows.
@@ -21,7 +21,7 @@ const VERSION: u8 = 1;
 /// groups or events, and a cluster may span partitions.
 ///
 /// ```
-/// use perf_audit::audit::{Options, Partial};
+/// use perf_audit::audit::{Options, PartialAudit, partial_audit};
 /// use perf_audit::{log, table::Input};
 ///
 /// let log = log::Options {
@@ -35,15 +35,15 @@ const VERSION: u8 = 1;
 /// let mut sent = Vec::new();
 /// for rows in ["wait,1,0.5\ntreat,0,0.25", "treat,1,0.25\nwait,1,0.5"] {
 ///     std::fs::write(&path, format!("arm,died,risk\n{rows}\n"))?;
-///     sent.push(Partial::read(&Input::files([&path]), &log, &Default::default())?.to_bytes()?);
+///     sent.push(partial_audit(&Input::files([&path]), &log, &Default::default())?.to_bytes()?);
 /// }
-/// let whole = Partial::from_bytes(&sent[0])?.merge(Partial::from_bytes(&sent[1])?)?;
+/// let whole = PartialAudit::from_bytes(&sent[0])?.merge(PartialAudit::from_bytes(&sent[1])?)?;
 /// // The cells' terms are 0.5 · 0.5 and −0.25 · 0.75.
 /// assert_eq!(whole.finish(&Options::default())?.unbinned.estimate, 0.03125);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Partial {
+pub struct PartialAudit {
     terms: Terms,
     ledger: Ledger,
     summary: Summary,
@@ -52,37 +52,37 @@ pub struct Partial {
     covers_every_action: bool,
 }
 
-impl Partial {
-    /// Reads one partition. The checks that need the whole log wait for [`finish`](Self::finish).
-    pub fn read(
-        input: &Input,
-        columns: &log::Options,
-        utility: &decisions::Options,
-    ) -> Result<Self, Error> {
-        if matches!(columns.kind, Kind::Normal | Kind::Ensemble) {
-            return Err(Error::NotMergeable(columns.kind));
-        }
-        let log = Log::open_keeping_blank_propensities(input, columns)?;
-        let options = Options {
-            log: columns.clone(),
-            decisions: utility.clone(),
-            ..Options::default()
-        };
-        let mut audit = Audit::new(&options, log.shape(), Which::Forecast)?;
-        let piece = log.read_piece(|rows| audit.observe(rows))?;
-        let Evidence::Sums(summary) = audit.evidence else {
-            return Err(Error::NotMergeable(columns.kind));
-        };
-        Ok(Self {
-            terms: Terms::new(columns, log.shape()),
-            ledger: Ledger::new(piece, input.paths()),
-            summary,
-            decisions: audit.decisions,
-            weights: audit.weights,
-            covers_every_action: audit.covers_every_action,
-        })
+/// Reads one partition. The checks that need the whole log wait for [`PartialAudit::finish`].
+pub fn partial_audit(
+    input: &Input,
+    columns: &log::Options,
+    utility: &decisions::Options,
+) -> Result<PartialAudit, Error> {
+    if matches!(columns.kind, Kind::Normal | Kind::Ensemble) {
+        return Err(Error::NotMergeable(columns.kind));
     }
+    let log = Log::open_keeping_blank_propensities(input, columns)?;
+    let options = Options {
+        log: columns.clone(),
+        decisions: utility.clone(),
+        ..Options::default()
+    };
+    let mut audit = Audit::new(&options, log.shape(), Which::Forecast)?;
+    let piece = log.read_piece(|rows| audit.observe(rows))?;
+    let Evidence::Sums(summary) = audit.evidence else {
+        return Err(Error::NotMergeable(columns.kind));
+    };
+    Ok(PartialAudit {
+        terms: Terms::new(columns, log.shape()),
+        ledger: Ledger::new(piece, input.paths()),
+        summary,
+        decisions: audit.decisions,
+        weights: audit.weights,
+        covers_every_action: audit.covers_every_action,
+    })
+}
 
+impl PartialAudit {
     /// The rows that were read.
     pub fn rows(&self) -> u64 {
         self.ledger.read
@@ -123,10 +123,10 @@ impl Partial {
         audit.conclude(self.ledger.close(&options.log, self.terms.classes)?, files)
     }
 
-    /// The summary as CBOR, between a versioned heading and a checksum.
+    /// CBOR, between a versioned heading and a checksum.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let mut bytes = [MAGIC, &[VERSION]].concat();
-        ciborium::into_writer(self, &mut bytes).map_err(not_a_summary)?;
+        ciborium::into_writer(self, &mut bytes).map_err(unreadable)?;
         bytes.extend(checksum(&bytes));
         Ok(bytes)
     }
@@ -136,18 +136,18 @@ impl Partial {
         match bytes.strip_prefix(MAGIC).and_then(<[u8]>::first) {
             Some(&VERSION) => {}
             Some(other) => {
-                return Err(not_a_summary(format!(
+                return Err(unreadable(format!(
                     "its format has version {other}, and this release reads {VERSION}; \
                      use one release on every machine"
                 )));
             }
-            None => return Err(not_a_summary("it does not start as one does")),
+            None => return Err(unreadable("it does not start as one does")),
         }
         let body = (bytes.split_last_chunk())
             .filter(|(content, sum)| checksum(content) == **sum)
             .and_then(|(content, _)| content.get(MAGIC.len() + 1..))
-            .ok_or_else(|| not_a_summary("it is damaged or cut short"))?;
-        ciborium::from_reader(body).map_err(not_a_summary)
+            .ok_or_else(|| unreadable("it is damaged or cut short"))?;
+        ciborium::from_reader(body).map_err(unreadable)
     }
 }
 
@@ -155,8 +155,8 @@ fn checksum(bytes: &[u8]) -> [u8; 16] {
     twox_hash::XxHash3_128::oneshot(bytes).to_le_bytes()
 }
 
-fn not_a_summary(reason: impl ToString) -> Error {
-    Error::NotASummary(reason.to_string())
+fn unreadable(reason: impl ToString) -> Error {
+    Error::Unreadable(reason.to_string())
 }
 
 /// Makes the options that partitions must share from a list of fields of [`log::Options`].

@@ -38,9 +38,9 @@ from ._forecasts import (
     Uniform,
 )
 from ._model import Fit, Model
+from ._partial import PartialAudit, partial_audit
 from ._record import Record, Result
 from ._results import Analysis, Audit, Check, Comparison, Monitoring, Retraining
-from ._summary import Summary, summarize
 from ._training import fit, retrain
 
 __version__ = _native.VERSION
@@ -69,6 +69,7 @@ __all__ = [
     "NegativeBinomial",
     "Normal",
     "NormalMixture",
+    "PartialAudit",
     "Poisson",
     "Quantile",
     "Quantiles",
@@ -76,7 +77,6 @@ __all__ = [
     "Result",
     "Retraining",
     "StudentT",
-    "Summary",
     "Uniform",
     "analyze",
     "audit",
@@ -86,6 +86,6 @@ __all__ = [
     "fit",
     "loss",
     "monitor",
+    "partial_audit",
     "retrain",
-    "summarize",
 ]

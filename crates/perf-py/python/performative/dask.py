@@ -10,18 +10,18 @@ from functools import partial
 from typing import Any, NoReturn, Unpack
 
 from ._options import AuditOptions, LogOptions, VerdictOptions
+from ._partial import PartialAudit
+from ._partial import partial_audit as _partial_audit
 from ._results import Audit
-from ._summary import Summary
-from ._summary import summarize as _summarize_one
 from ._tables import as_list, column_filter, is_path
 
-__all__ = ["audit", "summarize"]
+__all__ = ["audit", "partial_audit"]
 
-# How many summaries one task merges.
+# How many partial audits one task merges.
 _FAN_IN = 8
 
 _UNMERGEABLE = {
-    "compare": "keeps no summary that merges",
+    "compare": "keeps nothing that merges",
     "monitor": "bets on each row from the rows before it",
     "fit": "passes over all the rows many times",
     "retrain": "passes over all the rows many times",
@@ -41,24 +41,24 @@ def audit(table: Any, **options: Unpack[AuditOptions]) -> Audit:
     judging = {
         name: reading.pop(name) for name in VerdictOptions.__annotations__ if name in reading
     }
-    summary: Summary = summarize(table, **reading).compute()
-    return summary.audit(**judging)
+    merged: PartialAudit = partial_audit(table, **reading).compute()
+    return merged.finish(**judging)
 
 
-def summarize(table: Any, **options: Unpack[LogOptions]) -> Any:
-    """The log's `Summary` as a ``dask.delayed`` value, to compute along with other work."""
+def partial_audit(table: Any, **options: Unpack[LogOptions]) -> Any:
+    """The log's `PartialAudit` as a ``dask.delayed`` value, to compute along with other work."""
     try:
         from dask.delayed import delayed
     except ImportError as error:
         raise ImportError("performative.dask needs: pip install 'performative[dask]'") from error
 
     read = delayed(partial(_read, options))
-    merge = delayed(Summary.merge)
-    summaries = [read(*numbered) for numbered in enumerate(_partitions(table, options))]
-    while len(summaries) > 1:
-        starts = range(0, len(summaries), _FAN_IN)
-        summaries = [merge(*summaries[start : start + _FAN_IN]) for start in starts]
-    return summaries[0]
+    merge = delayed(PartialAudit.merge)
+    parts = [read(*numbered) for numbered in enumerate(_partitions(table, options))]
+    while len(parts) > 1:
+        starts = range(0, len(parts), _FAN_IN)
+        parts = [merge(*parts[start : start + _FAN_IN]) for start in starts]
+    return parts[0]
 
 
 def __getattr__(name: str) -> NoReturn:
@@ -73,7 +73,7 @@ def __getattr__(name: str) -> NoReturn:
 def _partitions(table: Any, options: LogOptions) -> list[Any]:
     if hasattr(table, "to_delayed") and hasattr(table, "columns"):
         # An empty frame shows a wrong column or option before any work starts.
-        _summarize_one(table._meta, **options)
+        _partial_audit(table._meta, **options)
         return list(table[list(filter(column_filter(options), table.columns))].to_delayed())
     files = as_list(table)
     if not files or not all(map(is_path, files)):
@@ -84,9 +84,9 @@ def _partitions(table: Any, options: LogOptions) -> list[Any]:
     return files
 
 
-def _read(options: LogOptions, number: int, partition: Any) -> Summary:
+def _read(options: LogOptions, number: int, partition: Any) -> PartialAudit:
     try:
-        return _summarize_one(partition, **options)
+        return _partial_audit(partition, **options)
     except ValueError as error:
         if not is_path(partition):
             error.add_note(f"The table is partition {number}, counted from 0.")

@@ -1,4 +1,4 @@
-//! The summary of a partition of a log.
+//! The audit of a partition of a log.
 
 use perf_audit::audit;
 use pyo3::prelude::*;
@@ -8,26 +8,25 @@ use crate::keywords::Keywords;
 use crate::report::Report;
 use crate::work;
 
-/// An [`audit::Partial`] that never changes, since a scheduler may use a result twice.
+/// An [`audit::PartialAudit`] that never changes, since a scheduler may use a result twice.
 #[pyclass(frozen, module = "performative._native")]
-pub struct Partial(audit::Partial);
+pub struct PartialAudit(audit::PartialAudit);
+
+#[pyfunction]
+pub fn partial_audit(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<PartialAudit> {
+    let (input, options) = (keywords.input()?, keywords.audit()?);
+    keywords.finish("partial_audit")?;
+    work::run(py, move |caller| {
+        let partial = audit::partial_audit(&caller.watch(input), &options.log, &options.decisions);
+        partial.map(PartialAudit).map_err(raise)
+    })
+}
 
 #[pymethods]
-impl Partial {
-    #[staticmethod]
-    fn read(py: Python<'_>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let (input, options) = (keywords.input()?, keywords.audit()?);
-        keywords.finish("summarize")?;
-        work::run(py, move |caller| {
-            let partial =
-                audit::Partial::read(&caller.watch(input), &options.log, &options.decisions);
-            partial.map(Self).map_err(raise)
-        })
-    }
-
+impl PartialAudit {
     #[staticmethod]
     fn from_bytes(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
-        py.detach(|| audit::Partial::from_bytes(bytes))
+        py.detach(|| audit::PartialAudit::from_bytes(bytes))
             .map(Self)
             .map_err(raise)
     }
@@ -42,7 +41,7 @@ impl Partial {
 
     fn merge(&self, py: Python<'_>, others: Vec<Py<Self>>) -> PyResult<Self> {
         work::run_to_a_stop(py, |caller| {
-            let merge = |merged: audit::Partial, other: &Py<Self>| {
+            let merge = |merged: audit::PartialAudit, other: &Py<Self>| {
                 caller.check()?;
                 merged.merge(other.get().0.clone()).map_err(raise)
             };
