@@ -55,7 +55,7 @@ faults! {
     check::Error: Read.cause;
     model_file::Error: Read.cause;
     audit::Error: Log.0, Graph.0;
-    compare::Error: Log.0, Audit.0;
+    compare::Error: Audit.0;
     monitor::Error: Log.0, ReadState.cause, WriteState.cause;
     analyze::Error: File.0;
     fit::Error: Log.0, File.reason;

@@ -146,8 +146,7 @@ fn coverage(findings: &Findings, covers_every_action: bool) -> Finding {
 }
 
 fn events(findings: &Findings) -> Finding {
-    let bounded = matches!(findings.kind, Kind::Binary | Kind::Categorical);
-    let is_thin = |part: &Part| match bounded {
+    let is_thin = |part: &Part| match findings.kind.has_classes() {
         true => (part.levels.iter()).any(|level| {
             (part.rows as f64 * level.observed.min(1.0 - level.observed)).round() < ENOUGH_EVENTS
         }),

@@ -89,7 +89,6 @@ impl Ledger {
             let (sum, was_untested) = &mut self.tallies[action as usize];
             sum.used += rows.used;
             sum.missing_outcome += rows.missing_outcome;
-            sum.blank_forecast += rows.blank_forecast;
             sum.other += rows.other;
             *was_untested |= is_untested;
         }
@@ -101,7 +100,12 @@ impl Ledger {
                     *row += self.table_rows;
                 }
             }
-            self.leave_out(left_out);
+            let LeftOut {
+                reason,
+                rows,
+                examples,
+            } = left_out;
+            LeftOut::add_to(&mut self.left_out, reason, rows, examples);
         }
         self.table_rows += later.table_rows;
         self.files.extend(later.files);
@@ -168,18 +172,6 @@ impl Ledger {
 
     fn has_rows(&self, action: usize) -> bool {
         self.tallies[action].0 != ActionRows::default()
-    }
-
-    fn leave_out(&mut self, later: LeftOut) {
-        match (self.left_out).binary_search_by_key(&later.reason, |left_out| left_out.reason) {
-            Ok(position) => {
-                let left_out = &mut self.left_out[position];
-                left_out.rows += later.rows;
-                left_out.examples.extend(later.examples);
-                left_out.examples.truncate(log::EXAMPLES);
-            }
-            Err(position) => self.left_out.insert(position, later),
-        }
     }
 }
 

@@ -35,7 +35,7 @@ pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
 pub use partial::{PartialAudit, partial_audit};
 pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
 
-use crate::log::{self, Accounting, Log, Rows, Shape};
+use crate::log::{self, Accounting, Log, Rows, Shape, TWINS_ADVICE};
 use crate::suggest::quote;
 use crate::table::Input;
 use crate::{check, decisions};
@@ -104,7 +104,7 @@ pub enum Error {
     /// Partitions spell what may be one label in two ways.
     #[error(
         "column {}: {} in one partition may or may not be the same as {} in another; \
-         spell them alike, or pass --exact-labels if they differ",
+         {TWINS_ADVICE}",
         quote(column), quote(&labels[0]), quote(&labels[1])
     )]
     Twins {

@@ -58,7 +58,7 @@ pub fn partial_audit(
     columns: &log::Options,
     utility: &decisions::Options,
 ) -> Result<PartialAudit, Error> {
-    if matches!(columns.kind, Kind::Normal | Kind::Ensemble) {
+    if columns.kind.is_real_law() {
         return Err(Error::NotMergeable(columns.kind));
     }
     let log = Log::open_keeping_blank_propensities(input, columns)?;

@@ -34,6 +34,7 @@ mod rules;
 pub use findings::{Disagreement, Findings, Forecaster, LogFindings, Measure, NoUtility, Side};
 pub use perf_scoring::decision::Standing;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use perf_scoring::decision::Interval;
@@ -59,15 +60,9 @@ pub struct Options {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A log cannot be read, or one of its rows cannot be scored.
-    #[error(transparent)]
-    Log(#[from] log::Error),
     /// A forecaster cannot be audited.
     #[error(transparent)]
-    Audit(#[from] audit::Error),
-    /// The utility does not fit the logs.
-    #[error(transparent)]
-    Decisions(#[from] decisions::Error),
+    Audit(audit::Error),
     /// There is only one forecaster.
     #[error("name the second forecaster: --versus on the same log, or --versus-log for its own")]
     NoRival,
@@ -85,14 +80,17 @@ pub enum Error {
     },
 }
 
+impl<E: Into<audit::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        Self::Audit(error.into())
+    }
+}
+
 /// Reads each log once, audits both forecasters, and compares them by the tests that are valid.
 pub fn compare(input: &Input, options: &Options) -> Result<Findings, Error> {
-    let columns = &options.audit.log;
     match &options.versus_log {
         Some(second) => separate_logs([input, second], &options.audit),
-        None if columns.versus.is_none() && columns.versus_forecasts.is_none() => {
-            Err(Error::NoRival)
-        }
+        None if !options.audit.log.has_versus() => Err(Error::NoRival),
         None => one_log(input, &options.audit),
     }
 }
@@ -210,10 +208,7 @@ fn second_columns(columns: &log::Options) -> log::Options {
 }
 
 fn check_classes(first: &Shape, second: &Shape) -> Result<(), Error> {
-    let [a, b] = [first, second].map(|shape| {
-        let codes = shape.classes.iter().map(|class| log::outcome_code(class));
-        codes.collect::<std::collections::BTreeSet<_>>()
-    });
+    let [a, b] = [first, second].map(|own| BTreeSet::from_iter(log::outcome_codes(&own.classes)));
     (a == b).then_some(()).ok_or_else(|| Error::Classes {
         first: first.classes.clone(),
         second: second.classes.clone(),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::unseen::Unseen;
 use super::{Error, Findings, Invariance, Options, Overlap, Payoff, Utility};
-use crate::log::{self, Accounting, Kind, Rows, Shape};
+use crate::log::{self, Accounting, Rows, Shape};
 
 /// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ impl Collector {
             unseen: Unseen::default(),
             valuation: log.propensity.as_ref().map(|_| Valuation::default()),
             invariance: vec![decision::Invariance::default(); tests],
-            has_classes: matches!(shape.kind, Kind::Binary | Kind::Categorical),
+            has_classes: shape.kind.has_classes(),
             valued: 0,
             partial_forecasts: 0,
             versioned: 0,

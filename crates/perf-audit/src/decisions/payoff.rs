@@ -7,7 +7,7 @@ use perf_scoring::decision::Decision;
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use crate::log::{self, EveryAction, Kind, MAX_MAGNITUDE, Rows, Shape, fold, outcome_code};
+use crate::log::{self, EveryAction, Kind, MAX_MAGNITUDE, Rows, Shape, label_key};
 
 /// The utility of a row: the value of its outcome less the cost of its action.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -166,10 +166,7 @@ impl Payoff {
 
 impl Terms {
     fn key<'a>(&self, label: &'a str) -> Cow<'a, str> {
-        match label.trim() {
-            label if self.exact_labels => label.into(),
-            label => fold(label),
-        }
+        label_key(label.trim(), self.exact_labels)
     }
 }
 
@@ -195,10 +192,10 @@ fn values(options: &Options, log: &log::Options, shape: &Shape) -> Result<Vec<f6
         (Kind::Binary, ..) => return misfit("a binary outcome", "one --value, for the event"),
         _ => return misfit("a real outcome", "one --value, for a unit of it"),
     };
-    let codes: Vec<String> = labels.iter().map(|label| outcome_code(label)).collect();
+    let codes = log::outcome_codes(labels);
     let mut values = vec![None; labels.len()];
     for (label, value) in &options.values {
-        let code = outcome_code(label);
+        let code = log::outcome_code(label);
         let position = (labels.iter().position(|known| known == label.trim()))
             .or_else(|| codes.iter().position(|known| *known == code))
             .ok_or_else(|| unknown("--value", label, what, labels))?;

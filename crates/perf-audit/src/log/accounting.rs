@@ -6,7 +6,7 @@ use super::Names;
 use crate::table::Place;
 
 /// The places kept for each reason.
-pub(crate) const EXAMPLES: usize = 3;
+const EXAMPLES: usize = 3;
 
 /// What became of every row of a log. All figures sum the counts, where there are any.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -57,6 +57,34 @@ pub struct LeftOut {
     pub examples: Vec<Place>,
 }
 
+impl LeftOut {
+    /// Adds `rows` to a list that is sorted by reason. It takes only the `places` that it keeps.
+    pub(crate) fn add_to(
+        all: &mut Vec<Self>,
+        reason: Reason,
+        rows: u64,
+        places: impl IntoIterator<Item = Place>,
+    ) {
+        let found = all.binary_search_by_key(&reason, |left_out| left_out.reason);
+        let position = found.unwrap_or_else(|position| {
+            let examples = Vec::new();
+            all.insert(
+                position,
+                Self {
+                    reason,
+                    rows: 0,
+                    examples,
+                },
+            );
+            position
+        });
+        let left_out = &mut all[position];
+        left_out.rows += rows;
+        let room = EXAMPLES.saturating_sub(left_out.examples.len());
+        left_out.examples.extend(places.into_iter().take(room));
+    }
+}
+
 /// Why a row was left out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -100,8 +128,6 @@ pub struct ActionRows {
     pub used: u64,
     /// Left out for [`Reason::MissingOutcome`].
     pub missing_outcome: u64,
-    /// Left out for [`Reason::BlankForecast`].
-    pub blank_forecast: u64,
     /// Left out for any other reason.
     pub other: u64,
 }
@@ -131,29 +157,15 @@ impl Accounting {
         rows: u64,
         place: impl FnOnce() -> Place,
     ) {
-        let position = self
-            .left_out
-            .binary_search_by_key(&reason, |left_out| left_out.reason)
-            .unwrap_or_else(|position| {
-                self.left_out.insert(
-                    position,
-                    LeftOut {
-                        reason,
-                        rows: 0,
-                        examples: Vec::new(),
-                    },
-                );
-                position
-            });
-        let left_out = &mut self.left_out[position];
-        left_out.rows += rows;
-        if left_out.examples.len() < EXAMPLES {
-            left_out.examples.push(place());
-        }
+        LeftOut::add_to(
+            &mut self.left_out,
+            reason,
+            rows,
+            std::iter::once_with(place),
+        );
         if let Some(action) = self.actions.get_mut(action as usize) {
             *match reason {
                 Reason::MissingOutcome => &mut action.missing_outcome,
-                Reason::BlankForecast => &mut action.blank_forecast,
                 _ => &mut action.other,
             } += rows;
         }

@@ -194,9 +194,8 @@ impl Tally {
 
     fn set_aside<'a>(&mut self, all: &Rows<'a>, reasons: &[Option<Reason>]) -> Rows<'a> {
         let (mut used, mut missing) = (Vec::with_capacity(all.len()), Vec::new());
-        let counts = all.counts();
         for (row, (&reason, &action)) in reasons.iter().zip(all.actions()).enumerate() {
-            let count = counts.map_or(1, |counts| counts[row]);
+            let count = all.count(row);
             if reason.is_none() && count > 0 {
                 used.push(row as u32);
                 continue;

@@ -1,6 +1,6 @@
 //! Why a log could not be read.
 
-use super::{Kind, MAX_ROWS};
+use super::{Kind, MAX_ROWS, TWINS_ADVICE};
 use crate::suggest::{list, quote};
 use crate::table::{self, Place};
 
@@ -143,8 +143,7 @@ pub enum Error {
     )]
     RepeatedAction { place: Place, action: String },
     #[error(
-        "{place}, column {}: {} may or may not be the same as the earlier {}; \
-         spell them alike, or pass --exact-labels if they differ",
+        "{place}, column {}: {} may or may not be the same as the earlier {}; {TWINS_ADVICE}",
         quote(column),
         quote(value),
         quote(earlier)

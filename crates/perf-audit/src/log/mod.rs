@@ -26,30 +26,30 @@ pub use error::Error;
 pub use options::{Kind, Options};
 pub use rows::Names;
 
-pub(crate) use accounting::{EXAMPLES, Piece};
+pub(crate) use accounting::Piece;
 pub(crate) use options::Shape;
-pub(crate) use outcome::{check_events, code as outcome_code};
+pub(crate) use outcome::{check_events, code as outcome_code, codes as outcome_codes};
 pub(crate) use rows::{EveryAction, Rows};
-pub(crate) use spelling::fold;
+pub(crate) use spelling::{TWINS_ADVICE, fold, label_key};
 
 use crate::table::{Column, Input, Table, Totals};
 use decode::Decoder;
 use plan::Plan;
 
 /// The most distinct actions in a log, and the most distinct groups.
-pub const MAX_LEVELS: usize = 1_000_000;
+const MAX_LEVELS: usize = 1_000_000;
 
 /// The most distinct values of a binary or categorical outcome.
-pub const MAX_OUTCOME_VALUES: usize = 10_000;
+const MAX_OUTCOME_VALUES: usize = 10_000;
 
 /// The most rows that one row's count can stand for.
-pub const MAX_COUNT: f64 = 1e12;
+const MAX_COUNT: f64 = 1e12;
 
 /// The most rows in a log, summing counts. Up to here a float holds a count exactly.
 pub const MAX_ROWS: u64 = 1 << 53;
 
 /// The largest size of a real outcome, forecast, scale or weight, so that no moment overflows.
-pub const MAX_MAGNITUDE: f64 = 1e30;
+pub(crate) const MAX_MAGNITUDE: f64 = 1e30;
 
 /// A table whose columns have been matched to their roles.
 pub(crate) struct Log {

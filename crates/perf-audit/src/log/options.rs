@@ -91,11 +91,11 @@ impl Options {
         .collect()
     }
 
-    pub(super) fn has_forecast(&self) -> bool {
+    pub(crate) fn has_forecast(&self) -> bool {
         self.forecast.is_some() || self.forecasts.is_some()
     }
 
-    pub(super) fn has_versus(&self) -> bool {
+    pub(crate) fn has_versus(&self) -> bool {
         self.versus.is_some() || self.versus_forecasts.is_some()
     }
 
@@ -105,7 +105,7 @@ impl Options {
             (self.action.trim().is_empty(), "a log", "--action"),
             (self.outcome.is_empty(), "a log", "--outcome"),
             (
-                self.outcome.len() > 1 && !is_normal && self.kind != Kind::Ensemble,
+                self.outcome.len() > 1 && !self.kind.is_real_law(),
                 "more than one --outcome",
                 "--kind normal or --kind ensemble",
             ),
@@ -193,6 +193,16 @@ impl Kind {
         Self::Ensemble,
     ];
 
+    /// Whether the outcome is one of a few classes, and the forecast their probabilities.
+    pub fn has_classes(self) -> bool {
+        matches!(self, Self::Binary | Self::Categorical)
+    }
+
+    /// Whether the forecast is a whole law of a real outcome, and so has the energy score.
+    pub fn is_real_law(self) -> bool {
+        matches!(self, Self::Normal | Self::Ensemble)
+    }
+
     /// The value of `--kind`.
     pub fn name(self) -> &'static str {
         match self {
@@ -240,8 +250,6 @@ pub struct Shape {
     /// | normal | a mean for each dimension, then a standard deviation for each |
     /// | ensemble | member after member, each with a number for each dimension |
     pub width: usize,
-    /// The members of an ensemble, and 0 for other kinds.
-    pub members: usize,
     /// The classes that have a forecast, as the header spells them.
     pub classes: Vec<String>,
     /// The `width` of the second forecast. It differs only between ensembles of different sizes.

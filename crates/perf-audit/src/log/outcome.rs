@@ -23,6 +23,11 @@ pub(crate) fn code(value: &str) -> String {
     }
 }
 
+/// The [`code`] of each value.
+pub(crate) fn codes(values: &[String]) -> Vec<String> {
+    values.iter().map(|value| code(value)).collect()
+}
+
 /// Turns the outcome columns into numbers, with NaN where the outcome is missing.
 pub(super) struct Outcomes<'a> {
     plan: &'a Plan,
@@ -36,7 +41,6 @@ pub(super) struct Outcomes<'a> {
 
 impl<'a> Outcomes<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let codes = |values: &[String]| values.iter().map(|value| code(value)).collect();
         let (events, missing) = (codes(&plan.options.event), codes(&plan.options.missing));
         Self {
             plan,
@@ -53,7 +57,7 @@ impl<'a> Outcomes<'a> {
         chunk: &Chunk<'c>,
         classes: &mut Vec<String>,
     ) -> Result<Cow<'c, [f64]>, Error> {
-        if !matches!(self.plan.shape.kind, Kind::Binary | Kind::Categorical) {
+        if !self.plan.shape.kind.has_classes() {
             return self.reals(chunk);
         }
         let column = self.plan.outcomes[0];
@@ -156,8 +160,6 @@ pub(crate) fn check_events(
     labels: &[String],
     allows_no_events: bool,
 ) -> Result<(Vec<String>, Vec<String>), Error> {
-    let codes =
-        |values: &[String]| -> Vec<String> { values.iter().map(|value| code(value)).collect() };
     let (events, missing) = (codes(&options.event), codes(&options.missing));
     if events.is_empty() {
         return Ok(Default::default());

@@ -46,9 +46,9 @@ impl Plan {
             ..Self::default()
         };
         for name in &options.outcome {
-            let column = match options.kind {
-                Kind::Binary | Kind::Categorical => Column::label(name),
-                _ => Column::number_or(
+            let column = match options.kind.has_classes() {
+                true => Column::label(name),
+                false => Column::number_or(
                     name,
                     options
                         .missing
@@ -140,7 +140,7 @@ impl Plan {
             .map(|source| Table::open(&Input::from(source.clone()), &[&options.action]))
             .transpose()?;
         let mut layout = Layout::find(separate.as_ref().unwrap_or(log), request, options)?;
-        self.settle_items(&mut layout)?;
+        self.settle_classes(&mut layout)?;
         let width = layout.columns("").len();
         let add_columns = |plan: &mut Self, action: &str| -> Result<Vec<usize>, Error> {
             layout
@@ -184,10 +184,9 @@ impl Plan {
         Ok(())
     }
 
-    /// Takes the classes or members from the first forecast, and puts the second's classes in their order.
-    fn settle_items(&mut self, layout: &mut Layout) -> Result<(), Error> {
+    /// Takes the classes from the first forecast, and puts the second's classes in their order.
+    fn settle_classes(&mut self, layout: &mut Layout) -> Result<(), Error> {
         match (self.shape.kind, self.forecasters.is_empty()) {
-            (Kind::Ensemble, true) => self.shape.members = layout.items.len(),
             (Kind::Categorical, true) => self.shape.classes = layout.items.clone(),
             (Kind::Categorical, false) => {
                 let namesake = |class: &String| {

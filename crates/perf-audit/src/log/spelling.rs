@@ -9,6 +9,18 @@ use hashbrown::HashTable;
 use super::Error;
 use crate::table::{Chunk, Place};
 
+/// What to do about two such labels, to end a message.
+pub(crate) const TWINS_ADVICE: &str = "spell them alike, or pass --exact-labels if they differ";
+
+/// The form in which labels are matched.
+pub(crate) fn label_key(label: &str, exact_labels: bool) -> Cow<'_, str> {
+    if exact_labels {
+        label.into()
+    } else {
+        fold(label)
+    }
+}
+
 /// A label in lower case, and without the `.0` that a whole number gains in a column of floats.
 pub(crate) fn fold(label: &str) -> Cow<'_, str> {
     if let Some((whole, zeros)) = label.split_once(['.', ','])

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::state::VERSION;
-use crate::log;
+use crate::log::{self, TWINS_ADVICE};
 use crate::suggest::list;
 use crate::table::{self, Place};
 
@@ -15,7 +15,7 @@ pub enum Error {
     #[error(transparent)]
     Log(#[from] log::Error),
     #[error(transparent)]
-    Statistics(#[from] perf_scoring::Error),
+    Scoring(#[from] perf_scoring::Error),
     #[error(
         "the monitor does not take {option}, since {reason}; use audit on a fixed window instead"
     )]
@@ -62,7 +62,7 @@ pub enum Error {
     )]
     Overlap { file: String, earlier: String },
     #[error(
-        "{place}: {} may or may not be the same as the earlier {}; spell them alike, or pass --exact-labels if they differ",
+        "{place}: {} may or may not be the same as the earlier {}; {TWINS_ADVICE}",
         list(labels),
         list(earlier)
     )]

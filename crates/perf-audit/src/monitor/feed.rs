@@ -6,7 +6,7 @@ use perf_scoring::monitor::Observation;
 use super::fingerprint::Fingerprint;
 use super::state::State;
 use super::{Error, Options, Point};
-use crate::log::{Accounting, Log, Rows, fold};
+use crate::log::{Accounting, Log, Rows, label_key};
 use crate::table::Place;
 
 /// The history keeps between half this many points and this many.
@@ -98,10 +98,9 @@ impl Feeder<'_> {
                 forecast: forecasts[index],
                 event: outcomes[index] == 1.0,
             };
-            let count = counts.map_or(1, |counts| counts[index]);
             state
                 .monitor
-                .observe_count(row, count)
+                .observe_count(row, rows.count(index))
                 .map_err(|cause| Error::Cells {
                     place: place(),
                     cause,
@@ -209,15 +208,7 @@ impl Ids {
     }
 
     fn key(&self, labels: &[String]) -> Vec<String> {
-        labels
-            .iter()
-            .map(|label| {
-                if self.is_exact {
-                    label.clone()
-                } else {
-                    fold(label).into_owned()
-                }
-            })
-            .collect()
+        let key = |label: &String| label_key(label, self.is_exact).into_owned();
+        labels.iter().map(key).collect()
     }
 }

@@ -123,16 +123,12 @@ fn refuse_unsupported(options: &log::Options) -> Result<(), Error> {
             "--kind",
             "it bets on binary outcomes only",
         ),
-        (
-            options.versus.is_some() || options.versus_forecasts.is_some(),
-            "--versus",
-            "it watches one forecast",
-        ),
+        (options.has_versus(), "--versus", "it watches one forecast"),
     ];
     if let Some(&(_, option, reason)) = unsupported.iter().find(|(is_given, ..)| *is_given) {
         return Err(Error::Unsupported { option, reason });
     }
-    if options.forecast.is_none() && options.forecasts.is_none() {
+    if !options.has_forecast() {
         return Err(log::Error::Needs {
             given: "the monitor",
             needed: "--forecast",

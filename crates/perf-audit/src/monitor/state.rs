@@ -43,11 +43,7 @@ pub(super) struct Settings {
 impl Settings {
     fn of(options: &log::Options) -> Self {
         let trimmed = |names: &[String]| names.iter().map(|name| name.trim().to_owned()).collect();
-        let mut event: Vec<String> = options
-            .event
-            .iter()
-            .map(|value| log::outcome_code(value))
-            .collect();
+        let mut event = log::outcome_codes(&options.event);
         event.sort_unstable();
         event.dedup();
         Self {

@@ -1,7 +1,6 @@
 //! The audit's own two answers, in plain words.
 
 use perf_audit::audit::{Assumption, Doubt, Findings, Part, Status, Topic, Verdict};
-use perf_audit::log::Kind;
 
 use super::{Units, tables};
 use crate::Tone;
@@ -20,7 +19,7 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
     if !findings.doubts.contains(&Doubt::NothingToCompare) {
         sentences.push(format!(
             "Its {} is {}{} ({}95% interval {}), and the tolerance is {}. The test of no error at all gives {}.",
-            if matches!(findings.kind, Kind::Normal | Kind::Ensemble) { "error, the root of its energy divergence," } else { "root-mean-square error" },
+            if findings.kind.is_real_law() { "error, the root of its energy divergence," } else { "root-mean-square error" },
             units.error(found.estimate),
             units.suffix(),
             if findings.approximate { "approximate " } else { "" },
@@ -64,13 +63,13 @@ fn explain(doubt: Doubt, findings: &Findings) -> String {
     let incomplete = plural(findings.incomplete_rows(), "row");
     match doubt {
         Doubt::NothingToCompare if findings.rows.used == 0 => "No row could be used.".into(),
-Doubt::NothingToCompare => {
+        Doubt::NothingToCompare => {
             format!("No cell has two {unit}s, so error cannot be told from chance.")
         }
         Doubt::NoVariation | Doubt::WideInterval if findings.divergence.upper.is_infinite() => {
-"The outcome never varies, so a rare large value cannot be ruled out.".into()
-}
-Doubt::NoVariation => {
+            "The outcome never varies, so a rare large value cannot be ruled out.".into()
+        }
+        Doubt::NoVariation => {
             "The outcome never varies, so no tolerance follows from it: give --tolerance.".into()
         }
         Doubt::LoneCells => {

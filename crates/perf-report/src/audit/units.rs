@@ -10,8 +10,8 @@ use crate::format::{compact, percent, significant};
 pub(crate) struct Units(pub Kind);
 
 impl Units {
-    pub fn is_probability(self) -> bool {
-        matches!(self.0, Kind::Binary | Kind::Categorical)
+    fn is_probability(self) -> bool {
+        self.0.has_classes()
     }
 
     pub fn loss(self) -> &'static str {

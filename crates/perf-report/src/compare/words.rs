@@ -201,11 +201,7 @@ impl<'a> Words<'a> {
             );
         }
         if !findings.unshared_actions.is_empty() {
-            let actions = in_words(
-                findings.unshared_actions.iter().map(|a| shortened(a, 40)),
-                "and",
-                3,
-            );
+            let actions = a_few(&findings.unshared_actions);
             limits.push(format!("Actions in only one of the logs: {actions}."));
         }
         for (name, log) in self.names.iter().zip(&findings.logs) {
@@ -235,11 +231,7 @@ fn log_limits(log: &LogFindings, partial_forecasts: u64) -> Vec<String> {
     }
     let (overlap, invariance) = (&log.decisions.overlap, &log.decisions.invariance);
     if !log.untested_actions.is_empty() && overlap.is_none() {
-        let actions = in_words(
-            log.untested_actions.iter().map(|a| shortened(a, 40)),
-            "and",
-            3,
-        );
+        let actions = a_few(&log.untested_actions);
         limits.push(format!("Never taken, so untested: {actions}."));
     }
     let checks = (overlap.iter().map(|check| (check.passed, &check.summary))).chain(
@@ -253,6 +245,10 @@ fn log_limits(log: &LogFindings, partial_forecasts: u64) -> Vec<String> {
             .map(|check| check.1.clone()),
     );
     limits
+}
+
+fn a_few(actions: &[String]) -> String {
+    in_words(actions.iter().map(|action| shortened(action, 40)), "and", 3)
 }
 
 fn no_rows() -> (Tone, String, String) {

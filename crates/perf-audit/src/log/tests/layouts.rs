@@ -109,7 +109,7 @@ fn a_pattern_leaves_the_columns_of_other_options() {
         (read.used.forecasts, read.used.versus),
         (vec![0.1], vec![0.4])
     );
-    assert_eq!(read.accounting.actions[1].blank_forecast, 1);
+    assert_eq!(read.accounting.actions[1].other, 1);
 }
 
 #[test]
@@ -232,14 +232,7 @@ fn ensembles_of_vectors_and_of_different_sizes() {
         "arm,u,v,u10,u2,v2,v10,n_u1,n_v1\na,0,0,1,2,3,4,5,6\n",
         &options,
     );
-    assert_eq!(
-        (
-            read.shape.members,
-            read.shape.width,
-            read.shape.versus_width
-        ),
-        (2, 4, 2)
-    );
+    assert_eq!((read.shape.width, read.shape.versus_width), (4, 2));
     assert_eq!(
         (read.used.forecasts, read.used.versus),
         (vec![2.0, 3.0, 1.0, 4.0], vec![5.0, 6.0])

@@ -52,8 +52,7 @@ fn every_row_is_used_or_left_out_for_a_reason() {
         ActionRows {
             used: 129,
             missing_outcome: 2,
-            blank_forecast: 4,
-            other: 0
+            other: 4
         }
     );
     assert_eq!(accounting.untested_actions, ["b", "c"]);
