@@ -189,9 +189,10 @@ fn events(findings: &Findings) -> Finding {
 fn completeness(findings: &Findings) -> Finding {
     let rows = "The rows left out";
     match findings.verdict {
-        _ if findings.incomplete_rows() == 0 => {
-            (Some(true), "No row was left out for a blank.".into())
-        }
+        _ if findings.incomplete_rows() == 0 => (
+            Some(true),
+            "No row was left out of the verdict for a blank.".into(),
+        ),
         Verdict::Pass => (
             Some(true),
             format!("{rows} could not overturn the pass, whatever happened in them."),

@@ -66,8 +66,8 @@ class PartialAudit:
 def partial_audit(table: Tables, **options: Unpack[LogOptions]) -> PartialAudit:
     """Read one partition of a log, for an audit on any map-reduce engine.
 
-    The options are those of `audit`, but for the ones that `PartialAudit.finish` takes. A partition may
-    be empty, and may lack some actions, groups or events.
+    The options are those of `audit`, but for the ones that `PartialAudit.finish` takes. A
+    partition may be empty, and may lack some actions, groups or events.
 
     Raises:
         ValueError: The kind is ``"normal"`` or ``"ensemble"``, whose audits do not merge.

@@ -196,7 +196,7 @@ fn row_notes(findings: &Findings) -> Vec<String> {
         let of_what = if blanks.is_empty() {
             ""
         } else {
-            " of the forecast's error"
+            " of the verdict on the forecast"
         };
         notes.insert(0, format!("No row was left out{of_what}."));
     }
