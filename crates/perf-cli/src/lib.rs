@@ -38,7 +38,7 @@ struct Cli {
 ///
 /// `args` starts with the program's name, as [`std::env::args_os`] does. The code is 0 if it ran
 /// and 2 on an error; with `--gate`, 1 means fail and 3 inconclusive. It replaces the process's
-/// panic hook.
+/// panic hook, and on Unix an abort then exits with 2.
 ///
 /// ```
 /// assert_eq!(perf_cli::run(["performative", "--version"]), 0);

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 
-/// Runs `job`, in which a panic or a file past the limit on size becomes an error.
+/// Runs `job`, in which a panic, a file past the limit on size or a lack of memory becomes an error.
 ///
 /// A panic that the job catches itself prints nothing. The Parquet reader raises those on damaged
 /// files, and the user is told of the damage instead.
@@ -16,9 +16,18 @@ pub fn guarded<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     #[cfg(unix)]
     {
         use std::sync::atomic::AtomicBool;
+
+        use signal_hook::{consts, flag};
         // With any handler for this signal, the write fails as on a full disk.
         static UNREAD: AtomicBool = AtomicBool::new(false);
-        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, &UNREAD)?;
+        flag::register(consts::SIGXFSZ, &UNREAD)?;
+        // When memory runs out, Rust says so and aborts, which would dump core.
+        static ALWAYS: AtomicBool = AtomicBool::new(true);
+        flag::register_conditional_shutdown(
+            consts::SIGABRT,
+            crate::Exit::BadInput as i32,
+            &ALWAYS,
+        )?;
     }
     panic::set_hook(Box::new(move |panic| {
         first_panic().get_or_insert_with(|| panic.to_string());

@@ -1,4 +1,4 @@
-//! A full disk, a closed pipe and a kill, while a command writes.
+//! A full disk, a closed pipe, a kill and a lack of memory, while a command has files to write.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -61,6 +61,24 @@ fn a_write_that_fails_leaves_every_file_as_it_was() {
         assert!(words.iter().all(|word| error.contains(word)), "{error}");
         assert!(sandbox.files() == before, "{command} changed a file");
     }
+}
+
+#[test]
+fn a_lack_of_memory_is_an_error_that_leaves_every_file_as_it_was() {
+    let sandbox = prepared();
+    let before = sandbox.files();
+    // An audit of laws keeps its rows, and these never end.
+    let script = "ulimit -d 150000; (echo a,y,f,s; yes x,1,0,1) | \"$0\" audit - --action a \
+        --outcome y --kind normal --forecast f --scale s --html page.html";
+    let mut limited = Command::new("sh");
+    limited
+        .args(["-c", script, BINARY])
+        .env("RAYON_NUM_THREADS", "2")
+        .env_remove("RUST_BACKTRACE")
+        .current_dir(sandbox.path(""));
+    let error = Run::from(limited.output().unwrap()).refusal();
+    assert!(error.contains("memory"), "{error}");
+    assert!(sandbox.files() == before);
 }
 
 #[test]
