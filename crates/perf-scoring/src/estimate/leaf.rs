@@ -84,11 +84,29 @@ impl Key {
         }
     }
 
-    /// Sorts as the key does, in fewer comparisons.
-    pub fn rank(&self) -> (u64, i64, u64) {
+    pub fn relabelled(self, ids: &Relabel) -> Result<Self> {
+        let cluster = self
+            .cluster
+            .map(|id| relabelled("cluster", ids.clusters, id));
+        Ok(Self {
+            action: relabelled("action", ids.actions, self.action)?,
+            group: relabelled("group", ids.groups, self.group)?,
+            cluster: cluster.transpose()?,
+            ..self
+        })
+    }
+
+    /// The action and group as one number, and the place on the grid.
+    #[inline(always)]
+    pub fn bin(&self) -> (u64, i64) {
         let stratum = u64::from(self.action) << 32 | u64::from(self.group);
+        (stratum, self.edge)
+    }
+
+    /// Sorts as the key does, in fewer comparisons.
+    pub fn rank(&self) -> ((u64, i64), u64) {
         let cluster = self.cluster.map_or(0, |cluster| u64::from(cluster) + 1);
-        (stratum, self.edge, cluster)
+        (self.bin(), cluster)
     }
 }
 
@@ -176,13 +194,7 @@ impl Leaf {
     }
 
     pub fn relabelled(mut self, ids: &Relabel) -> Result<Self> {
-        let key = &mut self.key;
-        key.action = relabelled("action", ids.actions, key.action)?;
-        key.group = relabelled("group", ids.groups, key.group)?;
-        key.cluster = (key
-            .cluster
-            .map(|id| relabelled("cluster", ids.clusters, id)))
-        .transpose()?;
+        self.key = self.key.relabelled(ids)?;
         Ok(self)
     }
 

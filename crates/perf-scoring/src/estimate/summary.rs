@@ -5,7 +5,7 @@ mod pending;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use perf_models::Error as Input;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -234,6 +234,7 @@ impl Summary {
     /// Forms the cells, and judges the forecast on them. A log with no rows is inconclusive.
     pub fn assess(mut self, settings: &Settings) -> Result<Assessment> {
         self.settle()?;
+        self.sort();
         let Self {
             kind,
             level,
@@ -288,66 +289,77 @@ impl Summary {
         position
     }
 
+    /// Settles on a level, and indexes the leaves anew, joining those that now share a key.
     #[cold]
     fn tidy(&mut self) -> Result<()> {
         self.settle()?;
-        let leaves = &self.leaves;
-        self.capacity = leaves.len() + (leaves.len() / 2).max(self.spare_bins());
+        let spare = self.spare_bins();
+        let (leaves, capacity) = (&mut self.leaves, |kept: usize| kept + (kept / 2).max(spare));
         // A log that has filled the table once will again, and growing it visits every leaf.
-        let is_large = leaves.len() > GRAIN;
-        self.index = HashTable::with_capacity(if is_large {
-            self.capacity + pending::BATCH
-        } else {
-            0
-        });
-        for (position, leaf) in leaves.iter().enumerate() {
+        self.index = match leaves.len() > GRAIN {
+            true => HashTable::with_capacity(capacity(leaves.len()) + pending::BATCH),
+            false => HashTable::new(),
+        };
+        let mut kept = 0;
+        for position in 0..leaves.len() {
+            let key = leaves[position].key;
+            let is_same = |&leaf: &u32| leaves[leaf as usize].key == key;
             let rehash = |&leaf: &u32| hash(&leaves[leaf as usize].key);
-            self.index
-                .insert_unique(hash(&leaf.key), position as u32, rehash);
+            match self.index.entry(hash(&key), is_same, rehash) {
+                Entry::Occupied(same) => {
+                    let (earlier, later) = leaves.split_at_mut(position);
+                    earlier[*same.get() as usize].merge(&later[0]);
+                }
+                Entry::Vacant(place) => {
+                    place.insert(kept as u32);
+                    leaves.swap(kept, position);
+                    kept += 1;
+                }
+            }
         }
+        leaves.truncate(kept);
+        self.capacity = capacity(kept);
         Ok(())
     }
 
-    /// Moves to the finest level of the grid that has few enough bins, and sorts the leaves.
+    /// Moves every key to the finest level of the grid that has few enough bins.
     fn settle(&mut self) -> Result<()> {
-        let (kind, mut pending) = (self.kind, std::mem::take(&mut self.pending).into_leaves());
-        if self.leaves.is_empty() {
-            // The table has kept to the level already, and its leaves are in order.
-            self.leaves = pending;
-            self.join_equal_keys();
-        } else {
-            self.leaves.append(&mut pending);
-            self.coarsen();
-        }
-        let mut neighbours: Vec<[i64; 2]> = Vec::new();
-        let mut strata = 1;
-        for pair in self.leaves.windows(2) {
-            let (a, b) = (&pair[0].key, &pair[1].key);
-            if (a.action, a.group) != (b.action, b.group) {
-                strata += 1;
-            } else if a.edge != b.edge {
-                neighbours.push([a.edge, b.edge]);
+        let (kind, pending) = (self.kind, std::mem::take(&mut self.pending).into_leaves());
+        match self.leaves.is_empty() {
+            // The table has kept to the level already.
+            true => self.leaves = pending,
+            false => {
+                self.leaves.extend(pending);
+                self.coarsen();
             }
         }
+        let mut bins: Vec<(u64, i64)> = self.leaves.iter().map(|leaf| leaf.key.bin()).collect();
+        bins.par_sort_unstable();
+        bins.dedup();
+        let strata = bins.chunk_by(|a, b| a.0 == b.0).count();
         let what = "combinations of action and group";
         Input::unless_at_most(what, strata, Self::MAX_STRATA)?;
-        let too_fine = |&level: &u32| {
-            let apart = |&&[a, b]: &&[i64; 2]| {
-                grid::coarsen(kind, a, level) != grid::coarsen(kind, b, level)
-            };
-            neighbours.iter().filter(apart).count() > self.spare_bins()
-        };
-        if neighbours.len() > self.spare_bins() {
-            // The next level nearly always does, and each try is a pass over the bins.
-            let levels: Vec<u32> = (self.level + 1..=grid::COARSEST).collect();
-            let skipped = if too_fine(&(self.level + 1)) {
-                levels.partition_point(too_fine)
-            } else {
-                0
-            };
-            self.level += 1 + skipped as u32;
-            self.coarsen();
+        if bins.len() - strata <= self.spare_bins() {
+            return Ok(());
         }
+        let too_fine = |&level: &u32| {
+            let coarse =
+                |&(stratum, edge): &(u64, i64)| (stratum, grid::coarsen(kind, edge, level));
+            let mut last = None;
+            let distinct = bins
+                .iter()
+                .map(coarse)
+                .filter(|&bin| last.replace(bin) != Some(bin));
+            distinct.count() - strata > self.spare_bins()
+        };
+        // The next level nearly always does, and each try is a pass over the bins.
+        let levels: Vec<u32> = (self.level + 1..=grid::COARSEST).collect();
+        let skipped = match too_fine(&(self.level + 1)) {
+            true => levels.partition_point(too_fine),
+            false => 0,
+        };
+        self.level += 1 + skipped as u32;
+        self.coarsen();
         Ok(())
     }
 
@@ -355,13 +367,13 @@ impl Summary {
         for leaf in &mut self.leaves {
             leaf.key.edge = grid::coarsen(self.kind, leaf.key.edge, self.level);
         }
+    }
+
+    /// Sorts the leaves, and joins those that share a key.
+    fn sort(&mut self) {
         if !self.leaves.is_sorted_by_key(|leaf| leaf.key) {
             self.leaves.par_sort_by_cached_key(|leaf| leaf.key.rank());
         }
-        self.join_equal_keys();
-    }
-
-    fn join_equal_keys(&mut self) {
         self.leaves.dedup_by(|later, earlier| {
             let same = later.key == earlier.key;
             if same {
@@ -379,7 +391,7 @@ impl Summary {
 
 #[inline(always)]
 fn hash(key: &Key) -> u64 {
-    let labels = u64::from(key.action) << 32 | u64::from(key.group);
-    let place = key.edge as u64 ^ u64::from(key.cluster.unwrap_or(0)) << 32;
+    let (labels, edge) = key.bin();
+    let place = edge as u64 ^ u64::from(key.cluster.unwrap_or(0)) << 32;
     FixedState::default().hash_one(u128::from(labels) << 64 | u128::from(place))
 }
