@@ -74,7 +74,7 @@ impl Evidence {
 
     /// `unforecast` is the weight of the rows that have no forecast.
     pub fn assess(self, unforecast: f64, settings: &Settings) -> Result<Assessment> {
-        fn energy<F: EnergyForecast<Y>, Y: Sync>(
+        fn energy<F: EnergyForecast<Y>, Y: Send + Sync>(
             mut summary: EnergySummary<F, Y>,
             unforecast: f64,
             settings: &Settings,
@@ -95,7 +95,7 @@ impl Evidence {
     }
 }
 
-fn laws<F: EnergyForecast<Y>, Y: Sync>(
+fn laws<F: EnergyForecast<Y>, Y: Send + Sync>(
     summary: &mut EnergySummary<F, Y>,
     rows: &Rows,
     which: Which,

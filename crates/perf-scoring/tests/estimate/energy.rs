@@ -72,8 +72,12 @@ fn vector_ensembles_give_the_mean_over_pairs_with_weights_counts_and_clusters() 
         let (log, wanted) = ensembles(30, 3, seed, false);
         let mut halves = [EnergySummary::new(), EnergySummary::new()];
         for (index, (row, members, outcome)) in log.into_iter().enumerate() {
-            let forecast =
+            let mut forecast =
                 VectorEnsemble::new(Array2::from_shape_vec((4, 3), members).unwrap()).unwrap();
+            // Members with weights are summed one pair of rows at a time.
+            if seed >= 8 {
+                forecast = forecast.weighted([0.25; 4]).unwrap();
+            }
             halves[index % 2].observe(row, forecast, outcome).unwrap();
         }
         let [mut merged, other] = halves;
@@ -121,6 +125,34 @@ fn laws_of_one_number_give_the_mean_over_pairs() {
             of_normals.assess(&UNBINNED).unwrap().divergence.estimate,
             wanted,
         );
+    }
+}
+
+#[test]
+fn normal_vectors_give_the_mean_over_pairs() {
+    // The mean of a noncentral χ with three degrees of freedom.
+    let mean_gap = |a: &[f64], b: &[f64], scale: f64| {
+        let z = mean_distance(&a[..3], &b[..3], 3) / scale;
+        let bell = (2.0 / std::f64::consts::PI).sqrt() * (-0.5 * z * z).exp();
+        scale * (bell + (z + 1.0 / z) * libm::erf(z / 2.0_f64.sqrt()))
+    };
+    for seed in [0, 1, 4] {
+        let (log, _) = ensembles(60, 3, seed, false);
+        let mut summary = EnergySummary::new();
+        for (row, f, outcome) in log.clone() {
+            let law = |&loc: &f64| Normal::new(loc, f[3]).unwrap();
+            let forecast: Vec<Normal> = f[..3].iter().map(law).collect();
+            summary.observe(row, forecast, outcome).unwrap();
+        }
+        let rows: Vec<Row> = log.iter().map(|entry| entry.0).collect();
+        let wanted = by_definition(&rows, |i, j| {
+            let ((_, f, y), (_, g, z)) = (&log[i], &log[j]);
+            let crossed = mean_gap(f, z, f[3]) + mean_gap(g, y, g[3]);
+            0.5 * (crossed - mean_distance(y, z, 3) - mean_gap(f, g, f[3].hypot(g[3])))
+        });
+        // The quadrature is good to about 1e-8 of distances that are near 5.
+        let found = summary.assess(&UNBINNED).unwrap().divergence.estimate;
+        assert!((found - wanted).abs() < 1e-7, "{found} is not {wanted}");
     }
 }
 
@@ -202,7 +234,7 @@ fn sampled_pairs_are_not_fooled_by_a_log_sorted_by_outcome() {
             )
             .unwrap();
     }
-    let found = summary.assess(&UNBINNED).unwrap();
+    let found = summary.clone().assess(&UNBINNED).unwrap();
     assert_eq!(
         (found.verdict, found.divergence.lower),
         (Verdict::Pass, 0.0)

@@ -1,11 +1,11 @@
 //! What the energy estimator needs of a forecast.
 
 use std::any::Any;
-use std::f64::consts::PI;
 
 use perf_models::Error as Input;
 use perf_models::law::{Ensemble, Normal, Univariate, VectorEnsemble};
 
+use super::normal_vector::mean_norm;
 use crate::rule::Energy;
 use crate::{Result, Rule};
 
@@ -101,11 +101,8 @@ impl EnergyForecast<Vec<f64>> for Vec<Normal> {
 
     fn loss(&self, outcome: &Vec<f64>) -> Result<f64> {
         Input::unless_length("coordinates in the outcome", outcome.len(), self.len())?;
-        let miss = mean_norm(
-            self.iter()
-                .zip(outcome)
-                .map(|(law, y)| [law.loc() - y, law.scale()]),
-        );
+        let gap = |(law, y): (&Normal, &f64)| [law.loc() - y, law.scale().powi(2)];
+        let miss = mean_norm(0.0, &self.iter().zip(outcome).map(gap).collect::<Vec<_>>());
         Ok(miss - 0.5 * mean_distance(self, self))
     }
 
@@ -122,52 +119,7 @@ pub(super) fn project(point: &[f64]) -> f64 {
 }
 
 fn mean_distance(a: &[Normal], b: &[Normal]) -> f64 {
-    mean_norm(
-        a.iter()
-            .zip(b)
-            .map(|(a, b)| [a.loc() - b.loc(), a.scale().hypot(b.scale())]),
-    )
-}
-
-/// E‖Z‖ for independent normal coordinates, given as mean and deviation, to about 1e-8.
-///
-/// √q = ∫ (1 − e^(−tq)) t^(−3/2) dt / 2√π, and E e^(−t‖Z‖²) has a closed form. Taking the
-/// difference from √E‖Z‖² leaves an integrand that dies fast both ways in ln t.
-fn mean_norm(coordinates: impl Iterator<Item = [f64; 2]> + Clone) -> f64 {
-    const STEP: f64 = 0.5;
-    let mean_square: f64 = coordinates
-        .clone()
-        .map(|[loc, scale]| loc * loc + scale * scale)
-        .sum();
-    if mean_square == 0.0 {
-        return 0.0;
-    }
-    let (mut t, growth, mut integral) = ((-12.0_f64).exp(), STEP.exp(), 0.0);
-    for _ in 0..64 {
-        let (mut product, mut exponent) = (1.0, 0.0);
-        for [loc, scale] in coordinates.clone() {
-            let shrink = 1.0 / (1.0 + 2.0 * t * scale * scale / mean_square);
-            product *= shrink;
-            exponent -= t * loc * loc / mean_square * shrink;
-        }
-        integral += ((-t).exp() - f64::sqrt(product) * f64::exp(exponent)) / t.sqrt();
-        t *= growth;
-    }
-    mean_square.sqrt() * (1.0 + STEP * integral / (2.0 * PI.sqrt()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_mean_norm_matches_the_chi_and_folded_normal_means() {
-        let standard = |dimensions| mean_norm(std::iter::repeat_n([0.0, 1.0], dimensions));
-        let folded = (2.0 / PI).sqrt() * (-2.0_f64).exp() + 2.0 * libm::erf(2.0_f64.sqrt());
-        assert!((standard(1) - (2.0 / PI).sqrt()).abs() < 1e-8);
-        assert!((standard(2) - (PI / 2.0).sqrt()).abs() < 1e-8);
-        assert!((standard(3) - (8.0 / PI).sqrt()).abs() < 2e-8);
-        assert!((mean_norm([[2.0, 1.0]].into_iter()) - folded).abs() < 2e-8);
-        assert!((mean_norm([[3.0, 0.0], [4.0, 0.0]].into_iter()) - 5.0).abs() < 1e-12);
-    }
+    let gap =
+        |(a, b): (&Normal, &Normal)| [a.loc() - b.loc(), a.scale().powi(2) + b.scale().powi(2)];
+    mean_norm(0.0, &a.iter().zip(b).map(gap).collect::<Vec<_>>())
 }

@@ -1,20 +1,24 @@
 //! A log of full predictive laws, under the energy score.
 
+mod columns;
 mod forecast;
 mod line;
+mod normal_vector;
 mod pairs;
 mod ring;
 mod terms;
 
 use foldhash::HashMap;
 use perf_models::Error as Input;
+use rayon::prelude::*;
 
 pub use forecast::EnergyForecast;
 pub use line::energy_divergence;
 
+use super::grid::ordered;
 use super::leaf::{Key, Leaf, check_size};
 use super::log::Log;
-use super::{Assessment, Kind, Row, Settings, ladder};
+use super::{Assessment, GRAIN, Kind, Row, Settings, ladder};
 use crate::Result;
 use crate::decision::Relabel;
 
@@ -47,14 +51,28 @@ use crate::decision::Relabel;
 /// ```
 #[derive(Clone, Debug)]
 pub struct EnergySummary<F, Y = f64> {
-    /// One for each row, as if its forecast were its centre.
-    leaves: Vec<Leaf>,
-    records: Vec<Record<Y>>,
+    rows: Vec<Observed<Y>>,
     forecasts: Vec<F>,
     latest: HashMap<u32, usize>,
     incomplete: f64,
 }
 
+#[derive(Clone, Debug)]
+struct Observed<Y> {
+    row: Row,
+    /// Those of its forecast.
+    centre: f64,
+    width: f64,
+    record: Record<Y>,
+}
+
+impl<Y> Observed<Y> {
+    fn key(&self) -> Key {
+        Key::new(&self.row, ordered(self.centre))
+    }
+}
+
+/// What a row's pairs need of it.
 #[derive(Clone, Debug)]
 struct Record<Y> {
     forecast: usize,
@@ -62,11 +80,16 @@ struct Record<Y> {
     loss: f64,
 }
 
+/// A record for each leaf, and the forecasts that they name.
+struct Records<F, Y> {
+    rows: Vec<Record<Y>>,
+    forecasts: Vec<F>,
+}
+
 impl<F, Y> Default for EnergySummary<F, Y> {
     fn default() -> Self {
         Self {
-            leaves: Vec::new(),
-            records: Vec::new(),
+            rows: Vec::new(),
             forecasts: Vec::new(),
             latest: HashMap::default(),
             incomplete: 0.0,
@@ -74,7 +97,7 @@ impl<F, Y> Default for EnergySummary<F, Y> {
     }
 }
 
-impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
+impl<F: EnergyForecast<Y>, Y: Send + Sync> EnergySummary<F, Y> {
     /// The most rows, not summing counts.
     pub const MAX_ROWS: usize = 100_000_000;
 
@@ -95,19 +118,22 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
         check_size("the centre of the forecast", centre)?;
         check_size("the energy loss", loss)?;
 
-        let mut leaf = Leaf::new(Key::new(&row, super::grid::ordered(centre)), 1);
-        leaf.observe(Kind::Mean, &row, &[centre], forecast::project(point));
-        leaf.implied_variance = leaf.residuals.weight_squares * forecast.width()?.powi(2);
-        self.leaves.push(leaf);
+        let width = forecast.width()?;
         let latest = self.latest.entry(row.action).or_insert(usize::MAX);
         if self.forecasts.get(*latest) != Some(&forecast) {
             *latest = self.forecasts.len();
             self.forecasts.push(forecast);
         }
-        self.records.push(Record {
+        let record = Record {
             forecast: *latest,
             outcome,
             loss,
+        };
+        self.rows.push(Observed {
+            row,
+            centre,
+            width,
+            record,
         });
         Ok(())
     }
@@ -121,36 +147,74 @@ impl<F: EnergyForecast<Y>, Y: Sync> EnergySummary<F, Y> {
     }
 
     /// Adds all the rows of another summary after these, with its ids mapped by `ids`.
-    pub fn merge(&mut self, other: Self, ids: &Relabel) -> Result<()> {
-        if let Some(first) = other.records.first() {
-            self.check_room(other.records.len(), F::coordinates(&first.outcome).len())?;
+    pub fn merge(&mut self, mut other: Self, ids: &Relabel) -> Result<()> {
+        if let Some(dimensions) = other.dimensions() {
+            self.check_room(other.rows.len(), dimensions)?;
         }
-        let leaves = other.leaves.into_iter().map(|leaf| leaf.relabelled(ids));
-        let leaves: Vec<Leaf> = leaves.collect::<Result<_>>()?;
-        let offset = self.forecasts.len();
+        for Observed { row, record, .. } in &mut other.rows {
+            let Key {
+                action,
+                group,
+                cluster,
+                ..
+            } = Key::new(row, 0).relabelled(ids)?;
+            *row = Row {
+                action,
+                group,
+                cluster,
+                ..*row
+            };
+            record.forecast += self.forecasts.len();
+        }
+        self.rows.extend(other.rows);
         self.forecasts.extend(other.forecasts);
-        let moved = |record: Record<Y>| Record {
-            forecast: record.forecast + offset,
-            ..record
-        };
-        self.records.extend(other.records.into_iter().map(moved));
-        self.leaves.extend(leaves);
         self.incomplete += other.incomplete;
         Ok(())
     }
 
     /// Forms the cells, and judges the forecast on them. A log with no rows is inconclusive.
-    pub fn assess(&self, settings: &Settings) -> Result<Assessment> {
-        let log = Log::new(Kind::Mean, &self.leaves, 0, self.incomplete)?;
-        ladder::assess(&log, &pairs::Pairs::new(self, &log)?, settings)
+    pub fn assess(mut self, settings: &Settings) -> Result<Assessment> {
+        // Each cell is visited many times, so its rows should lie together in memory.
+        self.rows.par_sort_unstable_by_key(|row| row.key().bin());
+        let leaves: Vec<Leaf> = self
+            .rows
+            .par_iter()
+            .with_min_len(GRAIN)
+            .map(Self::leaf)
+            .collect();
+        let mut records = Records {
+            rows: self.rows.into_iter().map(|row| row.record).collect(),
+            forecasts: self.forecasts,
+        };
+        records.rows.shrink_to_fit();
+        let log = Log::new(Kind::Mean, &leaves, 0, self.incomplete)?;
+        ladder::assess(&log, &pairs::Pairs::new(&records, &log)?, settings)
+    }
+
+    /// One row, as if its forecast were its centre.
+    fn leaf(observed: &Observed<Y>) -> Leaf {
+        let Observed {
+            row,
+            centre,
+            width,
+            record,
+        } = observed;
+        let outcome = forecast::project(F::coordinates(&record.outcome));
+        let mut leaf = Leaf::new(observed.key(), 1);
+        leaf.observe(Kind::Mean, row, &[*centre], outcome);
+        leaf.implied_variance = leaf.residuals.weight_squares * width * width;
+        leaf
+    }
+
+    fn dimensions(&self) -> Option<usize> {
+        let first = self.rows.first()?;
+        Some(F::coordinates(&first.record.outcome).len())
     }
 
     fn check_room(&self, rows: usize, dimensions: usize) -> Result<(), Input> {
-        let found = self.records.len() + rows;
+        let found = self.rows.len() + rows;
         Input::unless_at_most("rows under the energy score", found, Self::MAX_ROWS)?;
-        let expected = self.records.first().map_or(dimensions.max(1), |first| {
-            F::coordinates(&first.outcome).len()
-        });
+        let expected = self.dimensions().unwrap_or(dimensions.max(1));
         Input::unless_length("coordinates in the outcome", dimensions, expected)
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::ring::{Ring, merge_pairs};
 use super::terms::{Distances, Kernels};
-use super::{EnergyForecast, EnergySummary, Record, line};
+use super::{EnergyForecast, Record, Records, line};
 use crate::Result;
 use crate::estimate::clusters::{Clusters, Ratio};
 use crate::estimate::kind::real_tolerance;
@@ -29,7 +29,7 @@ const MIN_LAGS: usize = 8;
 const FAR: f64 = 10.0;
 
 pub(super) struct Pairs<'a, F, Y> {
-    summary: &'a EnergySummary<F, Y>,
+    records: &'a Records<F, Y>,
     log: &'a Log<'a>,
     lags: usize,
     /// ½ E‖Y − Y′‖ over the whole log.
@@ -58,22 +58,22 @@ struct Cell {
 }
 
 impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
-    pub fn new(summary: &'a EnergySummary<F, Y>, log: &'a Log<'a>) -> Result<Self> {
+    pub fn new(records: &'a Records<F, Y>, log: &'a Log<'a>) -> Result<Self> {
         let lags = (PAIRS / log.leaves.len().max(1)).max(MIN_LAGS);
         let ring = Ring::new(&Vec::from_iter(0..log.leaves.len() as u32), lags);
-        let sums = ring.sum(log.leaves, false, |rows| Distances::new(summary, rows))?;
+        let sums = ring.sum(log.leaves, false, |rows| Distances::new(records, rows))?;
         let [weight, roots, distances] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
         let with_themselves: f64 = log.leaves.iter().map(|leaf| leaf.weight().powi(2)).sum();
         let mean = |sum: f64| match sum > 0.0 {
             true => sum / (weight + with_themselves),
             false => 0.0,
         };
-        let rows = log.leaves.iter().zip(&summary.records);
+        let rows = log.leaves.iter().zip(&records.rows);
         let root =
             |(leaf, record): (&Leaf, &Record<Y>)| leaf.weight() * record.loss.max(0.0).sqrt();
         let usual_loss = (rows.map(root).sum::<f64>() / log.total.weight()).powi(2);
         Ok(Self {
-            summary,
+            records,
             log,
             lags,
             entropy: 0.5 * mean(distances),
@@ -87,11 +87,11 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
     }
 
     fn record(&self, row: u32) -> &'a Record<Y> {
-        &self.summary.records[row as usize]
+        &self.records.rows[row as usize]
     }
 
     fn forecast(&self, row: u32) -> &'a F {
-        &self.summary.forecasts[self.record(row).forecast]
+        &self.records.forecasts[self.record(row).forecast]
     }
 
     fn point(&self, row: u32) -> &'a [f64] {
@@ -102,7 +102,7 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
     fn cell(&self, members: &[u32], rows: &Leaf) -> Result<Option<Cell>> {
         let (ring, clustered) = (Ring::new(members, self.lags), self.log.clusters.is_some());
         let sums = ring.sum(self.log.leaves, clustered, |rows| {
-            Kernels::new(self.summary, rows)
+            Kernels::new(self.records, rows)
         })?;
 
         // A row with a count also pairs with its own copies. Ordered pairs are counted throughout.
@@ -193,7 +193,7 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
         let mut weights: Vec<(usize, f64)> = rows.iter().map(weight).collect();
         weights.sort_by_key(|&(forecast, _)| forecast);
         for alike in weights.chunk_by(|a, b| a.0 == b.0) {
-            let members = ensemble(&self.summary.forecasts[alike[0].0])?.members();
+            let members = ensemble(&self.records.forecasts[alike[0].0])?.members();
             let mass = alike.iter().map(|(_, weight)| weight).sum::<f64>() / members.len() as f64;
             masses.extend(members.iter().map(|&member| [member, -mass]));
         }
