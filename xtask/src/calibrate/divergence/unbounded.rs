@@ -30,6 +30,11 @@ fn lognormal(rng: &mut SeededRng) -> f64 {
     (normal(rng).exp() - e.sqrt()) / (e * (e - 1.0)).sqrt()
 }
 
+/// A claim on one row in a hundred. An error of 0.1 is all but a forecast of no claim.
+fn claims(rng: &mut SeededRng) -> f64 {
+    (f64::from(rng.random_bool(0.01)) - 0.01) / 0.0099_f64.sqrt()
+}
+
 /// How the rows of a log are drawn.
 #[derive(Clone, Copy)]
 struct Layout {
@@ -54,6 +59,11 @@ const SMALL: Layout = Layout {
 const USUAL: Layout = Layout {
     name: "n = 1,000",
     rows: 1000,
+    ..SMALL
+};
+const LARGE: Layout = Layout {
+    name: "n = 10,000",
+    rows: 10_000,
     ..SMALL
 };
 const MANY: Layout = Layout {
@@ -146,6 +156,10 @@ pub fn means() -> Vec<Setting> {
                 )
             }));
         }
+    }
+    for error in [0.0, 0.1] {
+        let name = format!("Rare claims, {}", LARGE.name);
+        settings.push(mean(&name, LARGE, claims, [error; 2], error * error));
     }
     settings.push(mean(
         "Normal, all error in one action, n = 1,000",
@@ -243,6 +257,21 @@ pub fn energy() -> Result<Vec<Setting>> {
             |_, y| y,
         )?);
     }
+    // Of 50 members, so many are a claim of 100. One is right.
+    let claiming = |claims: u32, centre: f64| {
+        let member = |index| centre + 100.0 * f64::from(index < claims);
+        Ok(Ensemble::new((0..50).map(member).collect::<Vec<f64>>())?)
+    };
+    for (layout, claims) in [(few, 0), (few, 1), (USUAL, 0), (USUAL, 1)] {
+        let forecast = move |centre| claiming(claims, centre);
+        settings.push(law(
+            "Rare claims",
+            layout,
+            forecast,
+            claiming(1, 0.0)?,
+            |centre, y| centre + y,
+        )?);
+    }
     let members = [-1.0, -0.5, -0.2, 0.0, 0.1, 0.4, 1.0, 4.0];
     let points = Array2::from_shape_fn((6, 3), |(member, axis)| {
         members[(member * (axis + 1) + axis) % 8]
@@ -307,7 +336,7 @@ fn law<L: Sample + EnergyForecast<L::Outcome>>(
     ))
 }
 
-fn scored<F: EnergyForecast<Y>, Y: Clone + Sync + 'static>(
+fn scored<F: EnergyForecast<Y>, Y: Clone + Send + Sync + 'static>(
     name: &str,
     layout: Layout,
     forecast: impl Fn(f64) -> Result<F> + Sync + 'static,
