@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ ACTIONS = ("wait", "call the patient's own doctor", "überweisen")
 CLASSES = ("none", "mild", "moderate", "severe", "fatal")
 BINARY = {"action": "action", "outcome": "event", "forecast": "risk"}
 REAL = {"action": "action", "outcome": "amount"}
+PAIR = {"action": "action", "outcome": ["east", "north"]}
 FEATURES = {"action": "action", "outcome": "event", "features": ["risk", "centre", "region"]}
 
 
@@ -35,6 +37,13 @@ def audit(name: str, columns: str, usual: int = 10**6, rust: str = "", **keyword
     """An audit of a binary outcome, unless the keywords say otherwise."""
     names = tuple(columns.split())
     return Workload(f"audit: {name}", "audit", BINARY | keywords, names, usual, rust=rust or None)
+
+
+def fit(name: str, outcome: str, **keywords: Any) -> Workload:
+    """A fit to two numbers and 40 levels."""
+    settings = FEATURES | {"outcome": outcome, "ridge": 0.01, "min_rows": 1} | keywords
+    columns = (outcome, "risk", "centre", "region")
+    return Workload(f"fit: {name}", "fit", settings, columns, 10**5, figure=itemgetter("loss"))
 
 
 WORKLOADS = (
@@ -67,6 +76,23 @@ WORKLOADS = (
         scale="spread",
     ),
     audit("10 members", "amount m_", 10**5, **REAL, kind="ensemble", forecast="m_{member}"),
+    audit(
+        "normal, for two outcomes",
+        "pair pair_mean pair_scale",
+        10**4,
+        **PAIR,
+        kind="normal",
+        forecast="{outcome}_mean",
+        scale="{outcome}_scale",
+    ),
+    audit(
+        "10 members, for two outcomes",
+        "pair pair_members",
+        10**4,
+        **PAIR,
+        kind="ensemble",
+        forecast="{outcome}_{member}",
+    ),
     Workload(
         "compare: one log",
         "compare",
@@ -82,14 +108,10 @@ WORKLOADS = (
         10**5,
         figure=lambda found: found["e_value"],
     ),
-    Workload(
-        "fit: 2 numbers and 40 levels",
-        "fit",
-        FEATURES | {"ridge": 0.01, "min_rows": 1},
-        ("event", "risk", "centre", "region"),
-        10**5,
-        figure=lambda found: found["loss"],
-    ),
+    fit("2 numbers and 40 levels", "event"),
+    fit("5 folds", "event", cross_fit=5),
+    fit("5 classes", "grade", kind="categorical"),
+    fit("normal", "amount", kind="normal"),
     Workload(
         "retrain: 10 rounds",
         "retrain",
@@ -105,7 +127,7 @@ def make_log(rng: np.random.Generator, rows: int, columns: tuple[str, ...]) -> p
     """A randomised log whose forecasts are right, with the columns whose names start so."""
     action, risk = rng.integers(len(ACTIONS), size=rows), rng.beta(2, 5, size=rows)
     centre, spread = rng.normal(action, 1), rng.lognormal(0, 0.2, size=rows)
-    shares = rng.dirichlet([2] * len(CLASSES), size=rows if "p_" in columns else 1)
+    shares = rng.dirichlet([2] * len(CLASSES), size=rows if "grade" in columns else 1)
 
     def labels(prefix: str, count: int) -> pl.Series:
         return prefix + pl.Series(rng.integers(count, size=rows)).cast(pl.String)
@@ -133,6 +155,14 @@ def make_log(rng: np.random.Generator, rows: int, columns: tuple[str, ...]) -> p
         "centre": lambda: {"centre": centre},
         "spread": lambda: {"spread": spread},
         "m_": lambda: {f"m_{at}": rng.normal(centre, spread) for at in range(10)},
+        "pair": lambda: {axis: rng.normal(centre, spread) for axis in PAIR["outcome"]},
+        "pair_mean": lambda: {f"{axis}_mean": centre for axis in PAIR["outcome"]},
+        "pair_scale": lambda: {f"{axis}_scale": spread for axis in PAIR["outcome"]},
+        "pair_members": lambda: {
+            f"{axis}_{at}": rng.normal(centre, spread)
+            for axis in PAIR["outcome"]
+            for at in range(10)
+        },
     }
     log: dict[str, Any] = {"action": pl.Series(ACTIONS).gather(action)}
     for column in columns:
