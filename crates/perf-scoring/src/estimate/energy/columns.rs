@@ -4,16 +4,13 @@ use std::any::Any;
 
 use perf_math::simd::{MAX_LANES, prefetch};
 use perf_math::special::FRAC_1_SQRT_PI;
-use perf_math::{Kernel, Real, dispatch, distance};
+use perf_math::{Kernel, Real, dispatch, distance, sort};
 use perf_models::law::formula::Family;
 use perf_models::law::{Ensemble, Normal, VectorEnsemble};
 
 use super::normal_vector::mean_norm;
 
-/// Up to here, all pairs of members are quicker than a merge of two ensembles of numbers.
-const MAX_MEMBERS: usize = 64;
-
-/// Larger ensembles of vectors would take too much room to copy.
+/// Larger ensembles would take too much room to copy.
 const MAX_COORDINATES: usize = 4096;
 
 /// Some rows, laid out so that a whole vector can be loaded from any of them.
@@ -29,8 +26,10 @@ pub(super) struct Columns {
 enum Form {
     /// The location and the scale of each coordinate in turn.
     Normal,
+    /// The members of an ensemble of numbers.
+    Ascending,
     /// The coordinates of each member in turn.
-    Members,
+    Points,
 }
 
 impl Columns {
@@ -48,14 +47,17 @@ impl Columns {
             });
             (Form::Normal, columns.collect())
         } else {
-            let laws: Vec<&[f64]> = laws.map(members).collect::<Option<_>>()?;
-            let size = laws.first()?.len();
-            if laws.iter().any(|law| law.len() != size) {
+            let (form, size) =
+                members(laws.clone().next()?).map(|(form, law)| (form, law.len()))?;
+            let laws: Vec<&[f64]> = laws
+                .map(|law| Some(members(law)?.1))
+                .collect::<Option<_>>()?;
+            if size > MAX_COORDINATES || laws.iter().any(|law| law.len() != size) {
                 return None;
             }
             laws.iter().for_each(|law| prefetch(law, 0));
             let column = |index| padded(laws.iter().map(|law| law[index]));
-            (Form::Members, (0..size).map(column).collect())
+            (form, (0..size).map(column).collect())
         };
         let coordinate = |axis| padded(outcomes[axis..].iter().step_by(dimensions).copied());
         Some(Self {
@@ -80,13 +82,15 @@ fn normals(law: &dyn Any) -> Option<&[Normal]> {
     law.downcast_ref().map(std::slice::from_ref).or_else(vector)
 }
 
-fn members(law: &dyn Any) -> Option<&[f64]> {
+fn members(law: &dyn Any) -> Option<(Form, &[f64])> {
     if let Some(law) = law.downcast_ref::<Ensemble>() {
-        return Some(law.members()).filter(|members| members.len() <= MAX_MEMBERS);
+        return Some((Form::Ascending, law.members()));
     }
     let law = law.downcast_ref::<VectorEnsemble>()?;
     let coordinates = law.members().to_slice()?;
-    (law.weights().is_none() && coordinates.len() <= MAX_COORDINATES).then_some(coordinates)
+    law.weights()
+        .is_none()
+        .then_some((Form::Points, coordinates))
 }
 
 struct AtLag<'a>(&'a Columns, usize, &'a mut [f64]);
@@ -100,25 +104,24 @@ impl Kernel for AtLag<'_> {
         let (size, dimensions) = (columns.parameters.len(), columns.outcomes.len());
         let (mut f, mut g) = (vec![zero; size], vec![zero; size]);
         let (mut a, mut b) = (vec![zero; dimensions], vec![zero; dimensions]);
-        let mut gaps = vec![[zero; 2]; dimensions];
+        let (mut gaps, mut pooled) = (vec![[zero; 2]; dimensions], vec![zero; 2 * size]);
         for (index, terms) in terms.chunks_mut(R::LANES).enumerate() {
             let row = index * R::LANES;
             load(&columns.parameters, [row, row + lag], [&mut f, &mut g]);
             load(&columns.outcomes, [row, row + lag], [&mut a, &mut b]);
-            let twice = match (columns.form, &a[..], &b[..]) {
-                (Form::Members, &[a], &[b]) => of_ensembles(zero, [&f, &g], [a, b]) - (a - b).abs(),
-                (Form::Normal, &[a], &[b]) => {
-                    of_normals(zero, [[f[0], f[1]], [g[0], g[1]]], [a, b]) - (a - b).abs()
+            let crossed = match columns.form {
+                Form::Ascending => of_ensembles(zero, [&f, &g], [a[0], b[0]], &mut pooled),
+                Form::Points => of_vector_ensembles(zero, [&f, &g], [&a, &b]),
+                Form::Normal if dimensions == 1 => {
+                    of_normals(zero, [[f[0], f[1]], [g[0], g[1]]], [a[0], b[0]])
                 }
-                (Form::Members, a, b) => {
-                    of_vector_ensembles(zero, [&f, &g], [a, b])
-                        - distance::between(zero, a, b, dimensions)
-                }
-                (Form::Normal, a, b) => {
-                    of_normal_vectors(zero, [&f, &g], [a, b], &mut gaps)
-                        - distance::between(zero, a, b, dimensions)
-                }
+                Form::Normal => of_normal_vectors(zero, [&f, &g], [&a, &b], &mut gaps),
             };
+            let apart = match dimensions {
+                1 => (a[0] - b[0]).abs(),
+                _ => distance::between(zero, &a, &b, dimensions),
+            };
+            let twice = crossed - apart;
             terms.copy_from_slice(&(twice * 0.5).lanes()[..terms.len()]);
         }
     }
@@ -131,18 +134,29 @@ fn load<R: Real>(columns: &[Vec<f64>], [i, j]: [usize; 2], [first, second]: [&mu
     }
 }
 
-/// E|X − b| + E|Z − a| − E|X − Z|, where X follows `f` and Z follows `g`.
+/// E|X − b| + E|Z − a| − E|X − Z|, where X follows `f` and Z follows `g`, whose members ascend.
+/// `pooled` is room for the members of both.
 #[inline(always)]
-fn of_ensembles<R: Real>(zero: R, [f, g]: [&[R]; 2], [a, b]: [R; 2]) -> R {
-    let (share, mut total) = (1.0 / f.len() as f64, zero);
-    for (&x, &z) in f.iter().zip(g) {
-        let mut between = zero;
-        for &other in g {
-            between = between + (x - other).abs();
-        }
-        total = total + between.mul_add(-share, (x - b).abs() + (z - a).abs());
+fn of_ensembles<R: Real>(zero: R, [f, g]: [&[R]; 2], [a, b]: [R; 2], pooled: &mut [R]) -> R {
+    let (share, mut misses) = (1.0 / f.len() as f64, zero);
+    for ((&x, &z), both) in f.iter().zip(g).zip(pooled.as_chunks_mut().0) {
+        misses = misses + ((x - b).abs() + (z - a).abs());
+        *both = [x, z];
     }
-    total * share
+    sort::each_lane(pooled.as_chunks_mut::<1>().0);
+    let between = within(zero, pooled) - within(zero, f) - within(zero, g);
+    between.mul_add(-share, misses) * share
+}
+
+/// The sum of the distances among ascending points: each gap, times the pairs that span it.
+#[inline(always)]
+fn within<R: Real>(zero: R, points: &[R]) -> R {
+    let (mut total, mut below, size) = (zero, 0.0, points.len() as f64);
+    for pair in points.windows(2) {
+        below += 1.0;
+        total = (pair[1] - pair[0]).mul_add(below * (size - below), total);
+    }
+    total
 }
 
 /// The same for normal laws.
