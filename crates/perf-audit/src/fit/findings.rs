@@ -122,6 +122,9 @@ fn summaries(sample: &Sample, trained: &Trained) -> Vec<ActionSummary> {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Trouble {
+    Overconfident,
+    NoSpread,
+    Outlier,
     NeverVaries,
     Separating,
     Unseen,
@@ -161,6 +164,9 @@ fn warnings(trained: &Trained) -> Vec<String> {
             Note::Separating { action, feature } => (Trouble::Separating, action, feature),
             Note::Constant { action, feature } => (Trouble::Constant, action, Some(feature)),
             Note::Collinear { action, feature } => (Trouble::Collinear, action, Some(feature)),
+            Note::Outlier { action, feature } => (Trouble::Outlier, action, Some(feature)),
+            Note::NoSpread { action } => (Trouble::NoSpread, action, None),
+            Note::Overconfident { action } => (Trouble::Overconfident, action, None),
             Note::EmptyCell { .. } => continue,
         };
         let name = term.map(|term| terms[term].clone());
@@ -184,6 +190,27 @@ fn warnings(trained: &Trained) -> Vec<String> {
         };
         let names = list(&names);
         match trouble {
+            Trouble::Overconfident if model.kind == Kind::Normal => format!(
+                "In {rows}, the CRPS is least with no spread: most of an action's outcomes lie exactly \
+                 on its mean, though others miss it. They were fitted by the log loss instead."
+            ),
+            Trouble::Overconfident => format!(
+                "In {rows}, the Brier loss keeps falling as forecasts harden to 0 or 1, though some \
+                 are then wrong. They were fitted by the log loss instead{}.",
+                if model.ridge > 0.0 {
+                    ""
+                } else {
+                    "; --ridge holds the slopes finite"
+                }
+            ),
+            Trouble::NoSpread => format!(
+                "The outcome is constant in {rows}, or a function of the features to six digits, so \
+                 the standard deviation is all but 0."
+            ),
+            Trouble::Outlier => format!(
+                "Some of {rows} are over a million times as far from the median as is usual, in \
+                 {names}. If that value is a code for missing, make it blank."
+            ),
             Trouble::NeverVaries => format!(
                 "An outcome never occurs{after}{names}. A weak prior keeps its forecast above 0."
             ),

@@ -151,15 +151,21 @@ pub struct Solution<T = f64> {
 pub enum Stop {
     /// The gradient is within the tolerance.
     Converged,
-    /// Some rows can be predicted perfectly, so no finite parameters are best. The Brier loss may
-    /// also get there by giving up on other rows.
+    /// Some rows can be predicted perfectly, so no finite parameters are best.
     ///
     /// So that a sample yields no forecast of 0 or 1, the coefficients that ran away were refitted
     /// under a weak prior: normal, with standard deviation 5, on the change in log odds from a
     /// feature's median to its farthest value. [`Note::Separating`] names them.
     Separated,
-    /// The outcome is an exact function of the features, so the fitted scale is all but 0.
+    /// For some action the outcome is a function of the features, to six digits or more, so the
+    /// fitted scale is all but 0. [`Note::NoSpread`] names it.
     NoSpread,
+    /// The loss kept falling as forecasts became certain, though they were then wrong on some rows.
+    ///
+    /// Being wrong costs the Brier loss and the CRPS only so much. The first can prefer a step from
+    /// 0 to 1 to any slope, and the second a scale of 0 if most outcomes lie on the mean. The
+    /// regressions that [`Note::Overconfident`] names were fitted by the log loss instead.
+    Overconfident,
     /// No step lowers the loss, though the gradient is not small.
     Stalled,
     /// The steps ran out.
@@ -191,6 +197,23 @@ pub enum Note {
         action: Option<usize>,
         /// The column, or `None` for an intercept.
         feature: Option<usize>,
+    },
+    /// The fitted scale is all but 0: see [`Stop::NoSpread`].
+    NoSpread {
+        /// Whose rows.
+        action: Option<usize>,
+    },
+    /// The coefficients are those of the log loss: see [`Stop::Overconfident`].
+    Overconfident {
+        /// Whose rows.
+        action: Option<usize>,
+    },
+    /// The solver met a value over a million times as far from the median as is usual.
+    Outlier {
+        /// Whose rows.
+        action: Option<usize>,
+        /// The column.
+        feature: usize,
     },
     /// A cell of a table of [`Rates`] has no rows, and gets the rate of its action.
     EmptyCell {

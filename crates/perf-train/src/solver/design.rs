@@ -147,6 +147,28 @@ impl<'a> Design<'a> {
         }
     }
 
+    /// Scales the quantities by their values within `limit` times their usual distance from the
+    /// centre. Returns the rows that have no other, and each term that has one, with the factor by
+    /// which its scale grew.
+    pub fn ignore_outliers(&mut self, limit: f64) -> (Vec<usize>, Vec<(usize, f64)>) {
+        let (features, mut terms) = (self.data.features(), Vec::new());
+        let mut rows: Vec<usize> = (0..self.len()).map(|position| self.row(position)).collect();
+        for variable in &self.dense {
+            let &Dense::Quantity { feature, term } = variable else {
+                continue;
+            };
+            let distance = |row: usize| (features[[row, feature]] - self.centres[term]).abs();
+            let usual = self.median(distance);
+            if usual > 0.0 && limit * usual * self.scales[term] < 1.0 {
+                rows.retain(|&row| distance(row) <= limit * usual);
+                let farthest = rows.iter().map(|&row| distance(row)).fold(usual, f64::max);
+                terms.push((term, (farthest * self.scales[term]).recip()));
+                self.scales[term] = farthest.recip();
+            }
+        }
+        (rows, terms)
+    }
+
     /// The same columns on some of the rows.
     pub fn on<'b>(&'b self, rows: &'b [usize]) -> Design<'b> {
         let mut design = Design {

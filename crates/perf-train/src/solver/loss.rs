@@ -20,6 +20,9 @@ pub(crate) enum Kind {
 }
 
 pub(crate) trait RowLoss {
+    /// The log loss of the same link. It has a finite minimiser whenever the data allow one.
+    type Log: RowLoss;
+    const IS_LOG: bool = false;
     const KIND: Kind;
     /// Whether the curvature is the Hessian. Otherwise it is its mean under the forecast.
     const EXACT: bool;
@@ -80,6 +83,8 @@ fn odds<R: Real>(log_odds: R, small: R, y: R) -> Odds<R> {
 }
 
 impl RowLoss for BinaryLog {
+    type Log = Self;
+    const IS_LOG: bool = true;
     const KIND: Kind = Kind::Event;
     const EXACT: bool = true;
     const LEAVES_LOGARITHM: bool = true;
@@ -102,6 +107,7 @@ impl RowLoss for BinaryLog {
 }
 
 impl RowLoss for BinaryBrier {
+    type Log = BinaryLog;
     const KIND: Kind = Kind::Event;
     const EXACT: bool = false;
 
@@ -150,6 +156,8 @@ fn residual<R: Real>(p: R, y: R, class: usize) -> R {
 }
 
 impl RowLoss for ClassLog {
+    type Log = Self;
+    const IS_LOG: bool = true;
     const KIND: Kind = Kind::Class;
     const EXACT: bool = true;
 
@@ -168,6 +176,7 @@ impl RowLoss for ClassLog {
 }
 
 impl RowLoss for ClassBrier {
+    type Log = ClassLog;
     const KIND: Kind = Kind::Class;
     const EXACT: bool = false;
 
@@ -196,6 +205,8 @@ impl RowLoss for ClassBrier {
 }
 
 impl RowLoss for NormalLog {
+    type Log = Self;
+    const IS_LOG: bool = true;
     const KIND: Kind = Kind::Number { power: 0 };
     const EXACT: bool = false;
 
@@ -218,6 +229,7 @@ impl RowLoss for NormalLog {
 }
 
 impl RowLoss for NormalCrps {
+    type Log = NormalLog;
     const KIND: Kind = Kind::Number { power: 1 };
     const EXACT: bool = false;
 

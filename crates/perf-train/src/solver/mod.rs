@@ -8,6 +8,7 @@ pub(crate) mod loss;
 pub(crate) mod newton;
 mod pass;
 mod regression;
+mod remedy;
 mod survey;
 
 use perf_models::Error as Input;

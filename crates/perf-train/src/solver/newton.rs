@@ -43,6 +43,7 @@ pub(crate) struct Settings {
 pub(crate) struct Found {
     pub theta: Vec<f64>,
     pub value: f64,
+    /// `Separated` means only that θ ran away. The caller finds out why.
     pub stop: Stop,
     pub iterations: usize,
     /// The parameters that never moved: those held fixed, and those of collinear columns.
@@ -105,7 +106,7 @@ impl<'a> Search<'a> {
     fn run(mut self, settings: &Settings) -> Found {
         let (mut iterations, mut creeping, mut previous_reach) = (0, 0, 0.0);
         let (mut previous, mut damped, mut fresh) = (f64::INFINITY, false, true);
-        let (mut stop, mut step) = loop {
+        let (mut stop, step) = loop {
             let step = self.direction();
             let decrement = self.decrement(&step, settings);
             // Under separation the gains vanish while the steps do not.
@@ -168,7 +169,7 @@ impl<'a> Search<'a> {
             let is_flat =
                 !self.renew(true) || self.direction().iter().any(|step| step.abs() > LONG);
             if is_flat {
-                (stop, step) = (Stop::Separated, self.theta.clone());
+                stop = Stop::Separated;
             }
         }
         let skipped = self.factor.skipped().to_vec();

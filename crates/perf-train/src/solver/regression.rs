@@ -1,4 +1,4 @@
-//! One regression: the parameters that share rows, with their penalty, start and safeguards.
+//! One regression: the parameters that share rows, with their penalty and their start.
 
 use std::cell::OnceCell;
 use std::marker::PhantomData;
@@ -9,20 +9,18 @@ use super::newton::{self, Evaluation, Found, Settings, Smooth};
 use super::{dot, pass};
 use crate::family::{Layout, Note, Problem, Stop};
 
-/// The standard deviation of the prior that holds separated log odds finite.
-const PRIOR_DEVIATION: f64 = 5.0;
 /// A large fit starts from the fit to one row in so many.
 const THINNING: usize = 8;
 
 /// The penalised mean loss on a [`Design`], in that design's standardised coefficients.
 pub(super) struct Regression<'a, L> {
-    design: Design<'a>,
-    layout: Layout,
-    problem: &'a Problem<'a>,
+    pub design: Design<'a>,
+    pub layout: Layout,
+    pub problem: &'a Problem<'a>,
     /// λ, relative to the mean loss of these rows alone.
     ridge: f64,
     /// The precision of a normal prior on each parameter, relative to that mean loss.
-    prior: Vec<f64>,
+    pub prior: Vec<f64>,
     loss: PhantomData<fn() -> L>,
 }
 
@@ -60,28 +58,43 @@ impl<'a, L: RowLoss> Regression<'a, L> {
         self.design.weight
     }
 
+    /// The same regression by another loss, or on other rows.
+    pub fn variant<'b, M>(&self, design: Design<'b>) -> Regression<'b, M>
+    where
+        'a: 'b,
+    {
+        // The penalty is relative to the mean loss, so it weighs more on fewer rows.
+        let factor = self.design.weight / design.weight;
+        Regression {
+            design,
+            layout: self.layout,
+            problem: self.problem,
+            ridge: self.ridge * factor,
+            prior: self.prior.iter().map(|prior| prior * factor).collect(),
+            loss: PhantomData,
+        }
+    }
+
     /// Minimises, and says what had to be worked around. `action` goes into the notes.
     pub fn solve(&mut self, action: Option<usize>) -> (Found, Vec<Note>) {
+        let found = self.descend();
+        match found.stop {
+            Stop::Converged => {
+                let notes = self.notes_on_features(&found, action);
+                (found, notes)
+            }
+            _ => self.remedy(found, action),
+        }
+    }
+
+    /// Minimises from the best start at hand.
+    pub fn descend(&self) -> Found {
         // A close guess at log odds makes this pass over the outcomes needless.
         let fresh = OnceCell::new();
         let start = || fresh.get_or_init(|| self.intercepts_only());
-        let spread = if matches!(L::KIND, Kind::Number { .. }) {
-            start().1
-        } else {
-            1.0
-        };
-        let settings = Settings {
-            tolerance: self.problem.tolerance,
-            max_iterations: self.problem.max_iterations,
-            unit: Some(if let Kind::Number { power } = L::KIND {
-                spread.powi(power)
-            } else {
-                1.0
-            }),
-            exact_curvature: L::EXACT,
-            can_separate: !matches!(L::KIND, Kind::Number { .. }),
-        };
-        let fixed = self.fixed();
+        let is_number = matches!(L::KIND, Kind::Number { .. });
+        let spread = if is_number { start().1 } else { 1.0 };
+        let (settings, fixed) = (self.settings(spread), self.fixed());
         let refine = |guess| newton::refine(self, guess, &fixed, &settings);
         let mut found = (self
             .problem
@@ -89,32 +102,40 @@ impl<'a, L: RowLoss> Regression<'a, L> {
             .and_then(|theta| refine(self.standardised(theta))))
         .or_else(|| refine(self.rough_fit(&start().0, &fixed, &settings)?))
         .unwrap_or_else(|| newton::minimise(self, start().0.clone(), &fixed, &settings));
+        if is_number && !self.without_spread(&found, spread).is_empty() {
+            found.stop = Stop::NoSpread;
+        }
+        found
+    }
 
-        let mut notes = self.notes_on_features(&found, action);
-        if found.stop == Stop::Separated {
-            let start = start().0.clone();
-            found = self.restrain(found, &start, &settings);
-            notes.extend(self.notes_on_separation(action));
+    /// `spread` is that of the outcomes, if they are numbers.
+    pub fn settings(&self, spread: f64) -> Settings {
+        Settings {
+            tolerance: self.problem.tolerance,
+            max_iterations: self.problem.max_iterations,
+            unit: Some(match L::KIND {
+                Kind::Number { power } => spread.powi(power),
+                _ => 1.0,
+            }),
+            exact_curvature: L::EXACT,
+            can_separate: !matches!(L::KIND, Kind::Number { .. }),
         }
-        if let Kind::Number { .. } = L::KIND {
-            let scales = &found.theta[self.design.width()..][..self.design.actions.len()];
-            let least = if found.stop == Stop::Converged {
-                1e-13
-            } else {
-                1e-6
-            };
-            if scales
-                .iter()
-                .any(|ln_scale| ln_scale.exp() < least * spread)
-            {
-                found.stop = Stop::NoSpread;
-            }
-        }
-        (found, notes)
+    }
+
+    /// The intercepts whose fitted scale is all but 0.
+    pub fn without_spread(&self, found: &Found, spread: f64) -> Vec<usize> {
+        let least = match found.stop {
+            Stop::Converged => 1e-13,
+            _ => 1e-6,
+        };
+        let ln_scales = &found.theta[self.design.width()..];
+        (0..self.design.actions.len())
+            .filter(|&intercept| ln_scales[intercept].exp() < least * spread)
+            .collect()
     }
 
     /// The best fit without slopes, or nearly, and the spread of the outcomes.
-    fn intercepts_only(&self) -> (Vec<f64>, f64) {
+    pub fn intercepts_only(&self) -> (Vec<f64>, f64) {
         let (intercepts, width, outputs) = (
             self.design.actions.len(),
             self.design.width(),
@@ -122,8 +143,15 @@ impl<'a, L: RowLoss> Regression<'a, L> {
         );
         let mut theta = vec![0.0; outputs * width];
         if let Kind::Number { .. } = L::KIND {
+            // A wild outcome swells the variance, but not the scale that the CRPS finds.
+            let (outcomes, centre) = (self.problem.data.outcomes(), self.design.outcome_centre);
+            let usual = match self.design.median(|row| (outcomes[row] - centre).abs()) {
+                usual if usual > 0.0 && !L::IS_LOG => usual,
+                _ => f64::INFINITY,
+            };
             let mut sums = vec![[0.0; 3]; intercepts];
             for (intercept, weight, y) in self.design.outcomes() {
+                let y = y.clamp(-1e9 * usual, 1e9 * usual);
                 let [total, first, second] = sums[intercept];
                 sums[intercept] = [total + weight, first + weight * y, second + weight * y * y];
             }
@@ -135,7 +163,7 @@ impl<'a, L: RowLoss> Regression<'a, L> {
                 theta[intercept] = sums[1] / sums[0];
                 theta[width + intercept] = variance(sums).sqrt().max(1e-3 * spread).ln();
             }
-            return (theta, spread);
+            return (theta, spread.min(1e3 * usual));
         }
         // Half a row of each class keeps the log odds finite.
         let mut masses =
@@ -183,40 +211,7 @@ impl<'a, L: RowLoss> Regression<'a, L> {
         (found.stop == Stop::Converged).then_some(found.theta)
     }
 
-    /// Refits with a weak prior on the coefficients that run away. In exact data a certain outcome
-    /// is no accident, so there they are only marked.
-    fn restrain(&mut self, mut found: Found, start: &[f64], settings: &Settings) -> Found {
-        let data = self.problem.data;
-        let rows: f64 = (0..self.design.len())
-            .map(|position| data.count(self.design.row(position)))
-            .sum();
-        let precision = 1.0 / (rows * PRIOR_DEVIATION.powi(2));
-        let (fixed, mut iterations) = (found.skipped.clone(), 0);
-        while found.stop == Stop::Separated {
-            let longest = found
-                .step
-                .iter()
-                .fold(0.0, |longest: f64, step| longest.max(step.abs()));
-            let before = self.prior.clone();
-            for (prior, step) in self.prior.iter_mut().zip(&found.step) {
-                if step.abs() > 0.01 * longest {
-                    *prior = precision;
-                }
-            }
-            if data.is_exact() || self.prior == before {
-                break;
-            }
-            iterations += found.iterations;
-            found = newton::minimise(self, start.to_vec(), &fixed, settings);
-        }
-        Found {
-            stop: found.stop.max(Stop::Separated),
-            iterations: iterations + found.iterations,
-            ..found
-        }
-    }
-
-    fn notes_on_features(&self, found: &Found, action: Option<usize>) -> Vec<Note> {
+    pub fn notes_on_features(&self, found: &Found, action: Option<usize>) -> Vec<Note> {
         let skipped = &found.skipped[self.design.actions.len()..];
         let note = |(feature, (&constant, &skipped))| match (constant, skipped) {
             (true, _) => Some(Note::Constant { action, feature }),
@@ -232,36 +227,8 @@ impl<'a, L: RowLoss> Regression<'a, L> {
             .collect()
     }
 
-    fn notes_on_separation(&self, action: Option<usize>) -> Vec<Note> {
-        let (actions, width) = (self.design.actions, self.design.width());
-        let ran_away = |column: usize| {
-            self.prior[column..]
-                .iter()
-                .step_by(width)
-                .any(|&prior| prior > 0.0)
-        };
-        let slopes: Vec<Note> = (0..self.layout.features)
-            .filter(|feature| ran_away(actions.len() + feature))
-            .map(|feature| Note::Separating {
-                action,
-                feature: Some(feature),
-            })
-            .collect();
-        if !slopes.is_empty() {
-            return slopes;
-        }
-        let own = self.layout.intercepts > 1;
-        (0..actions.len())
-            .filter(|&intercept| ran_away(intercept))
-            .map(|intercept| Note::Separating {
-                action: action.or(own.then_some(actions[intercept])),
-                feature: None,
-            })
-            .collect()
-    }
-
     /// The slopes that stay at 0: those of a column without variation, or of a log scale.
-    fn fixed(&self) -> Vec<bool> {
+    pub fn fixed(&self) -> Vec<bool> {
         let intercepts = std::iter::repeat_n(false, self.design.actions.len());
         (0..self.layout.outputs)
             .flat_map(|output| {

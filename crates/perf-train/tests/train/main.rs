@@ -2,6 +2,7 @@
 
 mod fitting;
 mod looping;
+mod runaway;
 mod safeguards;
 
 use ndarray::Array2;

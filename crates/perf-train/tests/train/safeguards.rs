@@ -379,7 +379,7 @@ fn awkward(seed: u64, classes: usize) -> Data<'static> {
         .unwrap()
 }
 
-/// Fits 400 awkward logs, and counts those that neither converged nor were found to be separated.
+/// Fits 400 awkward logs, and counts those that neither converged nor were found to run away.
 fn unfinished<F: Differentiate<R> + Minimise<R>, R>(family: F, rule: R, classes: usize) -> usize {
     let trainer = Trainer::new(family, rule);
     let is_unfinished = |&seed: &u64| {
@@ -394,13 +394,16 @@ fn unfinished<F: Differentiate<R> + Minimise<R>, R>(family: F, rule: R, classes:
             fit.member.theta().iter().all(|value| value.abs() < 300.0),
             "seed {seed}"
         );
-        fit.stop > Stop::Separated
+        !matches!(
+            fit.stop,
+            Stop::Converged | Stop::Separated | Stop::Overconfident
+        )
     };
     (0..400).filter(is_unfinished).count()
 }
 
 #[test]
-fn awkward_logs_converge_or_are_found_to_be_separated() {
+fn awkward_logs_converge_or_are_found_to_run_away() {
     let slopes = Slopes::Marginal;
     let counts = [
         unfinished(Logistic::new(slopes), Log, 2),
