@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, CowArray, CowRepr, Ix2};
+use ndarray::{Array2, ArrayBase, ArrayView2, ArrayViewMut2, Axis, CowArray, CowRepr, Ix2, aview1};
 use perf_models::{Error as Input, Field};
 
 use crate::{Error, Result};
@@ -84,13 +84,8 @@ impl<'a, T: Field> Data<'a, T> {
         check_each(&outcomes, |y| y.is_finite(), "the outcome", "finite")?;
         Ok(Self {
             features: Array2::zeros((outcomes.len(), 0)).into(),
-            actions: None,
-            action_count: 1,
             outcomes,
-            weights: None,
-            counts: None,
-            propensities: None,
-            exact: false,
+            ..Self::empty()
         })
     }
 
@@ -207,23 +202,57 @@ impl<'a, T: Field> Data<'a, T> {
 
     /// A copy of these rows, of which there must be at least one.
     pub fn select(&self, rows: &[usize]) -> Result<Data<'static, T>> {
-        fn pick<V: Clone>(values: &[V], rows: &[usize]) -> Cow<'static, [V]> {
-            rows.iter().map(|&row| values[row].clone()).collect()
+        let mut copy = Data::empty();
+        self.select_into(rows, self.propensities(), &mut copy)?;
+        Ok(copy)
+    }
+
+    /// Room for [`select_into`](Self::select_into).
+    pub(crate) fn empty() -> Self {
+        Self {
+            features: Array2::zeros((0, 0)).into(),
+            actions: None,
+            action_count: 1,
+            outcomes: Cow::Borrowed(&[]),
+            weights: None,
+            counts: None,
+            propensities: None,
+            exact: false,
+        }
+    }
+
+    /// Like [`select`](Self::select), in the memory of an earlier copy. `propensities` has one
+    /// for each of our rows, and is above 0 on those selected.
+    pub(crate) fn select_into(
+        &self,
+        rows: &[usize],
+        propensities: Option<&[T]>,
+        copy: &mut Data<'static, T>,
+    ) -> Result<()> {
+        fn pick<V: Clone>(
+            values: &[V],
+            rows: &[usize],
+            room: Option<Cow<[V]>>,
+        ) -> Cow<'static, [V]> {
+            let mut room = room.unwrap_or_default().into_owned();
+            room.clear();
+            room.extend(rows.iter().map(|&row| values[row].clone()));
+            room.into()
         }
         Input::unless_at_least("rows", rows.len(), 1)?;
         Input::unless_index("row", rows.iter().copied().fold(0, usize::max), self.rows())?;
-        Ok(Data {
-            features: select_rows(self.features(), rows).into(),
-            actions: self.actions.as_deref().map(|values| pick(values, rows)),
-            outcomes: pick(&self.outcomes, rows),
-            weights: self.weights.as_deref().map(|values| pick(values, rows)),
-            counts: self.counts.as_deref().map(|values| pick(values, rows)),
-            propensities: self
-                .propensities
-                .as_deref()
-                .map(|values| pick(values, rows)),
+        let old = std::mem::replace(copy, Data::empty());
+        let room = old.features.into_owned().into_raw_vec_and_offset().0;
+        *copy = Data {
+            features: select_rows(self.features(), rows, room).into(),
+            actions: (self.actions.as_deref()).map(|values| pick(values, rows, old.actions)),
+            outcomes: pick(&self.outcomes, rows, Some(old.outcomes)),
+            weights: (self.weights()).map(|values| pick(values, rows, old.weights)),
+            counts: (self.counts.as_deref()).map(|values| pick(values, rows, old.counts)),
+            propensities: propensities.map(|values| pick(values, rows, old.propensities)),
             ..*self
-        })
+        };
+        Ok(())
     }
 
     /// These rows followed by those of `later`, which has the same shape.
@@ -377,10 +406,25 @@ impl<'a, T: Field> Data<'a, T> {
     }
 }
 
-/// A copy of some rows, in row-major order whatever the order of `matrix`.
-pub(crate) fn select_rows(matrix: ArrayView2<'_, f64>, rows: &[usize]) -> Array2<f64> {
-    let shape = (rows.len(), matrix.ncols());
-    Array2::from_shape_fn(shape, |(row, column)| matrix[[rows[row], column]])
+/// A copy of some rows in the memory of `room`, in row-major order whatever the order of `matrix`.
+pub(crate) fn select_rows(
+    matrix: ArrayView2<'_, f64>,
+    rows: &[usize],
+    mut room: Vec<f64>,
+) -> Array2<f64> {
+    room.resize(rows.len() * matrix.ncols(), 0.0);
+    let mut copy =
+        Array2::from_shape_vec((rows.len(), matrix.ncols()), room).expect("the right length");
+    // A stretch of rows stays in cache while its columns are read.
+    for (mut copy, rows) in copy
+        .axis_chunks_iter_mut(Axis(0), 256)
+        .zip(rows.chunks(256))
+    {
+        for (mut copy, column) in copy.columns_mut().into_iter().zip(matrix.columns()) {
+            copy.zip_mut_with(&aview1(rows), |slot, &row| *slot = column[row]);
+        }
+    }
+    copy
 }
 
 /// Names the first feature that is not finite.

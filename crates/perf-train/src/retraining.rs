@@ -179,6 +179,9 @@ impl<'a, R> Retraining<'a, R> {
             let (update, pooled) =
                 self.learn(learner, &predictor, earlier.as_ref(), deployment.data())?;
             let point = probe.locate(&update.predictor)?;
+            let measured = self.measure(&predictor, &deployment)?;
+            // An environment may reuse the memory of a deployment that is no longer held.
+            drop(deployment);
             let mut twin_point = None;
             if random {
                 let second_draw = environment.deploy(&predictor, rng)?;
@@ -193,7 +196,7 @@ impl<'a, R> Retraining<'a, R> {
                 converged,
                 step,
                 noise,
-                ..self.measure(&predictor, &deployment)?
+                ..measured
             });
             (predictor, earlier) = (update.predictor, pooled);
 
@@ -206,8 +209,6 @@ impl<'a, R> Retraining<'a, R> {
             if rounds.len() == self.rounds {
                 break path.ending(random);
             }
-            // An environment may reuse the memory of a deployment that is no longer held.
-            drop(deployment);
             deployment = environment.deploy(&predictor, rng)?;
         };
         Ok(Run {
@@ -290,7 +291,7 @@ impl Probe {
         let rows: Vec<usize> = (0..wanted)
             .map(|index| index * data.rows() / wanted)
             .collect();
-        Self(select_rows(data.features(), &rows))
+        Self(select_rows(data.features(), &rows, Vec::new()))
     }
 
     /// The forecasts as one point, scaled so that distances are root mean squares.

@@ -186,15 +186,16 @@ impl<'a> Policy<'a> {
         matches!(self.choice, Choice::Custom(_))
     }
 
-    /// The probability that each row gets the action that it got in the trial.
-    pub fn chances(
+    /// Sets the probability that each row gets the action that it got in the trial.
+    pub fn set_chances(
         &self,
         forecasts: &Forecasts<'_>,
         taken: &[usize],
         features: ArrayView2<'_, f64>,
-    ) -> perf_train::Result<Vec<f64>> {
+        of_rows: &mut [f64],
+    ) -> perf_train::Result<()> {
         let (table, actions) = (&forecasts.table, self.actions.len());
-        let rows = forecasts.cases.of_row.iter().zip(taken);
+        let rows = forecasts.cases.of_row.iter().zip(taken).zip(of_rows);
         let uniform = self.explore / actions as f64;
         let explored = |chance: f64| (1.0 - self.explore) * chance + uniform;
         let chosen: Vec<usize> = match &self.choice {
@@ -202,9 +203,8 @@ impl<'a> Policy<'a> {
                 let chances = rule.decide(self.actions, table.view(), features)?;
                 let chances = chances.as_standard_layout();
                 check_chances(chances.view(), table.dim())?;
-                return Ok(rows
-                    .map(|(&case, &action)| explored(chances[[case, action]]))
-                    .collect());
+                rows.for_each(|((&case, &action), slot)| *slot = explored(chances[[case, action]]));
+                return Ok(());
             }
             &Choice::Threshold {
                 level,
@@ -228,9 +228,10 @@ impl<'a> Policy<'a> {
                 table.rows().into_iter().map(choose).collect()
             }
         };
-        Ok(rows
-            .map(|(&case, &action)| explored(f64::from(chosen[case] == action)))
-            .collect())
+        rows.for_each(|((&case, &action), slot)| {
+            *slot = explored(f64::from(chosen[case] == action))
+        });
+        Ok(())
     }
 
     pub fn utility(&self) -> Option<impl Fn(usize, f64) -> f64> {

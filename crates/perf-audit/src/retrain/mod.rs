@@ -16,6 +16,7 @@
 
 mod cross_fit;
 mod decision;
+mod draws;
 mod error;
 mod findings;
 mod forecasts;

@@ -10,6 +10,7 @@ use perf_train::{Data, Member, Risk, Trainer};
 
 use super::cross_fit::{CrossFitting, Method};
 use super::decision::Policy;
+use super::draws::Slots;
 use super::forecasts::{Cases, Forecasts};
 use super::{Decision, Error, Findings, Learner, Loop, Optimum, Options, Round, log_odds};
 use crate::fit::sample::Sample;
@@ -101,14 +102,15 @@ pub fn trial(input: &Input, options: &TrialOptions) -> Result<Findings, Error> {
         trial = trial.with_features(terms.view())?;
     }
     let folds = sample.folds(fold_count, options.retraining.seed)?;
-    let mut by_action: Vec<usize> = (0..rows).collect();
-    by_action.sort_by_key(|&row| sample.actions[row]);
+    let row_numbers = Array2::from_shape_fn((rows, 1), |(row, _)| row as f64);
+    let is_weighted = options.retraining.reweight || trial.weights().is_some();
     let job = Job {
         options,
         sample: &sample,
         cases: Cases::new(trial.features(), &folds, fold_count, is_own),
         trial: &trial,
-        by_action,
+        numbered: trial.view().with_features(row_numbers)?,
+        slots: Slots::new(&trial, &folds, fold_count, is_weighted),
         policy: &policy,
         terms: terms.view(),
         folds,
@@ -234,7 +236,9 @@ struct Job<'a> {
     terms: ArrayView2<'a, f64>,
     /// The rows, with the features that the model in use takes.
     trial: &'a Data<'a>,
-    by_action: Vec<usize>,
+    /// The rows, with their number as the one feature.
+    numbered: Data<'a>,
+    slots: Slots,
     folds: Vec<u8>,
     cases: Cases,
 }
@@ -242,11 +246,10 @@ struct Job<'a> {
 impl Job<'_> {
     fn run(&self, slopes: Slopes) -> Result<Loop, Error> {
         let (sample, retraining) = (self.sample, &self.options.retraining);
-        let row_numbers = Array2::from_shape_fn((sample.rows(), 1), |(row, _)| row as f64);
         let world = Replay::with_chances(
-            self.trial.view().with_features(row_numbers)?,
-            |forecasts: &Forecasts<'_>, _| {
-                self.policy.chances(forecasts, &sample.actions, self.terms)
+            self.numbered.view(),
+            |forecasts: &Forecasts<'_>, _, chances| {
+                (self.policy).set_chances(forecasts, &sample.actions, self.terms, chances)
             },
         );
         let mut looping = retraining.looping();
@@ -313,7 +316,7 @@ impl Job<'_> {
                 let method = Method::BuiltIn {
                     trainer: Trainer::new(blank.family().clone(), LogScore).ridge(options.ridge),
                     step: options.retraining.step,
-                    by_action: &self.by_action,
+                    slots: &self.slots,
                 };
                 (
                     method,
@@ -326,6 +329,7 @@ impl Job<'_> {
             trial: self.trial,
             folds: &self.folds,
             reference: options.retraining.reference(names.len()),
+            draws: Default::default(),
         };
         let start = Forecasts {
             cases: &self.cases,

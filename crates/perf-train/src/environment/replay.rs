@@ -1,6 +1,8 @@
 //! An environment made from a randomised trial.
 
-use ndarray::ArrayView1;
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use perf_models::{Conditional, Error as Input, Field, Law, Policy, SeededRng};
 use rand::Rng;
 
@@ -33,20 +35,29 @@ use crate::{Data, Error, Predictor, Result};
 /// ```
 pub struct Replay<'a, P> {
     trial: Data<'a>,
-    /// The trial's propensity of each row, or infinity for a row without weight.
-    propensities: Vec<f64>,
+    /// Each action's share of the trial.
+    shares: Vec<f64>,
     chances: Box<Chances<'a, P>>,
+    room: RefCell<Room>,
 }
 
-type Chances<'a, P> = dyn Fn(&P, &Data<'_>) -> Result<Vec<f64>> + 'a;
+type Chances<'a, P> = dyn Fn(&P, &Data<'_>, &mut [f64]) -> Result<()> + 'a;
+
+/// Memory that every deployment uses again, since fresh pages cost as much as the work on them.
+struct Room {
+    chances: Vec<f64>,
+    kept: Vec<usize>,
+    /// Copied only if an earlier deployment still holds it.
+    log: Arc<Data<'static>>,
+}
 
 impl<'a, P: Predictor<Law: Law<Real = f64>>> Replay<'a, P> {
     /// Applies `policy` to each row's forecast.
     pub fn new(trial: Data<'a>, policy: impl Policy<Conditional<P::Law>> + 'a) -> Self {
-        Self::with_chances(trial, move |predictor: &P, trial| {
+        Self::with_chances(trial, move |predictor: &P, trial, of_rows| {
             let forecasts = predictor.forecast(trial.features())?;
             Input::unless_length("rows forecast", forecasts.nrows(), trial.rows())?;
-            let chance = |(row, laws): (usize, ArrayView1<'_, P::Law>)| {
+            for (row, laws) in forecasts.rows().into_iter().enumerate() {
                 let chances = policy.weights(&Conditional::new(laws.iter().cloned())?)?;
                 Input::unless_length(
                     "actions of the policy",
@@ -55,52 +66,56 @@ impl<'a, P: Predictor<Law: Law<Real = f64>>> Replay<'a, P> {
                 )?;
                 f64::check_distribution(&chances, "action probabilities")
                     .map_err(|error| error.at("row", row))?;
-                Ok(chances[trial.action(row)])
-            };
-            forecasts
-                .rows()
-                .into_iter()
-                .enumerate()
-                .map(chance)
-                .collect()
+                of_rows[row] = chances[trial.action(row)];
+            }
+            Ok(())
         })
     }
 
-    /// Decides for all rows at once. Given a predictor and the trial, `chances` returns the
-    /// probability that each row would get the action that it got in the trial.
+    /// Decides for all rows at once. Given a predictor, the trial and a slot for each row, `chances`
+    /// sets every slot to the probability that its row would get the action that it got in the trial.
     pub fn with_chances(
         trial: Data<'a>,
-        chances: impl Fn(&P, &Data<'_>) -> Result<Vec<f64>> + 'a,
+        chances: impl Fn(&P, &Data<'_>, &mut [f64]) -> Result<()> + 'a,
     ) -> Self {
-        let shares = trial.shares();
-        let propensity = |row: usize| match trial.propensities() {
-            _ if trial.weight(row) == 0.0 => f64::INFINITY,
-            Some(propensities) => propensities[row],
-            None => shares[trial.action(row)],
-        };
         Self {
-            propensities: (0..trial.rows()).map(propensity).collect(),
+            shares: trial.shares(),
+            room: RefCell::new(Room {
+                chances: vec![f64::NAN; trial.rows()],
+                kept: vec![0; trial.rows()],
+                log: Arc::new(Data::empty()),
+            }),
             trial,
             chances: Box::new(chances),
+        }
+    }
+
+    /// The trial's propensity of a row, or infinity for a row without weight.
+    #[inline]
+    fn propensity(&self, row: usize) -> f64 {
+        match self.trial.propensities() {
+            _ if self.trial.weight(row) == 0.0 => f64::INFINITY,
+            Some(propensities) => propensities[row],
+            None => self.shares[self.trial.action(row)],
         }
     }
 }
 
 impl<P: Predictor<Law: Law<Real = f64>>> Environment<P> for Replay<'_, P> {
     fn deploy(&self, predictor: &P, rng: &mut SeededRng) -> Result<Deployment<P::Law>> {
-        let chances = (self.chances)(predictor, &self.trial)?;
-        Input::unless_length("rows decided", chances.len(), self.trial.rows())?;
+        let Room { chances, kept, log } = &mut *self.room.borrow_mut();
+        (self.chances)(predictor, &self.trial, chances)?;
         let is_probability = |chance: &f64| (*chance >= 0.0) & (*chance <= 1.0);
         check_each(
-            &chances,
+            chances,
             is_probability,
             "the chance of the action",
             "from 0 to 1",
         )?;
-        let ratios = || (chances.iter().zip(&self.propensities)).map(|(new, old)| new / old);
+        let ratios = || (chances.iter().enumerate()).map(|(row, new)| new / self.propensity(row));
         let bound = ratios().fold(0.0, |most, ratio| if ratio > most { ratio } else { most });
         // No branch, since which rows are kept is a toss of a coin.
-        let (mut kept, mut count) = (vec![0; chances.len()], 0);
+        let mut count = 0;
         for (row, ratio) in ratios().enumerate() {
             kept[count] = row;
             count += usize::from(rng.random::<f64>() * bound < ratio);
@@ -108,8 +123,10 @@ impl<P: Predictor<Law: Law<Real = f64>>> Environment<P> for Replay<'_, P> {
         if count == 0 {
             return Err(Error::NoOverlap);
         }
-        let propensities: Vec<f64> = kept[..count].iter().map(|&row| chances[row]).collect();
-        let log = self.trial.select(&kept[..count])?;
-        Ok(Deployment::new(log.with_propensities(propensities)?))
+        (self.trial).select_into(&kept[..count], Some(chances), Arc::make_mut(log))?;
+        Ok(Deployment {
+            data: Arc::clone(log),
+            truths: None,
+        })
     }
 }

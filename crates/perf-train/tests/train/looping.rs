@@ -314,3 +314,25 @@ fn a_noisy_rare_action_does_not_hide_a_small_cycle_of_a_common_one() {
     );
     assert!(cycling >= 95, "{cycling}");
 }
+
+#[test]
+fn a_replay_leaves_alone_a_log_that_is_still_held() {
+    let trial = Data::new(&[1.0, 1.0, 0.0, 0.0, 0.0]).unwrap();
+    let trial = trial.with_actions(&[0, 0, 1, 1, 1], 2).unwrap();
+    let (shape, policy) = (
+        trial.shape(),
+        perf_models::policy::Threshold::new(0.5).unwrap(),
+    );
+    let world = perf_train::environment::Replay::new(trial, policy);
+    let deploy = |p: f64| {
+        let alarm = Member::new(Rates::binary().marginal(), shape, vec![p]).unwrap();
+        perf_train::Environment::deploy(&world, &alarm, &mut perf_models::seeded(0)).unwrap()
+    };
+    let (treated, untreated) = (deploy(0.9), deploy(0.1));
+    assert_eq!(treated.data().outcomes(), [0.0; 3]);
+    assert_eq!(untreated.data().outcomes(), [1.0; 2]);
+    drop((treated, untreated));
+    for (p, rows) in [(0.9, 3), (0.1, 2)] {
+        assert_eq!(deploy(p).data().propensities(), Some(&[1.0; 3][..rows]));
+    }
+}
