@@ -1,8 +1,10 @@
 //! `performative retrain`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command, FromArgMatches};
 use perf_audit::fit::Slopes;
 use perf_audit::model_file::{ModelFile, Source};
 use perf_audit::retrain::{self, Decision, Findings, History, ModelOptions, Options, TrialOptions};
@@ -24,16 +26,14 @@ const LOOP: &str = "Loop";
     performative retrain trial.csv --action reminded --outcome missed --threshold 0.5\n  \
     performative retrain self-defeating --explore 0.1",
     mut_arg("files", |arg| arg.help("A randomised trial (CSV or Parquet, with --action), or a model file or example's name")),
-    mut_arg("action", |arg| arg.required(false).requires("outcome").requires("rule")),
-    mut_arg("outcome", |arg| arg.required(false).requires("action")),
+    mut_arg("action", |arg| arg.required(false)),
+    mut_arg("outcome", |arg| arg.required(false)),
     mut_arg("value", |arg| arg.help("What an event is worth; needed for --cost and --choose utility [default: 1 with --choose highest, else -1]").long_help(None::<&str>)),
-    mut_group("DecisionArgs", |group| group.requires("action")),
-    mut_group("TrainingArgs", |group| group.requires("action")),
-    group = clap::ArgGroup::new("rule").requires("action"),
+    group = clap::ArgGroup::new("rule"),
 )]
 pub struct Args {
     #[command(flatten)]
-    outcome: Option<OutcomeArgs>,
+    trial: TrialArgs,
 
     #[command(flatten)]
     training: TrainingArgs,
@@ -42,12 +42,12 @@ pub struct Args {
     input: InputArgs,
 
     /// Give the conditional model slopes for each action, or one set for all [default: separate]
-    #[arg(long, requires = "action", ignore_case = true, help_heading = "Model",
+    #[arg(long, ignore_case = true, help_heading = "Model",
         value_parser = one_of::<Slopes>(&["separate", "shared"]))]
     slopes: Option<Slopes>,
 
     /// Forecast each row with models of the other folds, of K [default: 5 with features, else 1]
-    #[arg(long, value_name = "K", requires = "action", help_heading = "Model")]
+    #[arg(long, value_name = "K", help_heading = "Model")]
     cross_fit: Option<usize>,
 
     /// Treat when the forecast without treatment is above this probability
@@ -55,11 +55,11 @@ pub struct Args {
     threshold: Option<f64>,
 
     /// The action that is the treatment [default: 1 or yes]
-    #[arg(long, value_name = "ACTION", requires = "threshold", conflicts_with = "choose", help_heading = RULE)]
+    #[arg(long, value_name = "ACTION", conflicts_with = "choose", help_heading = RULE)]
     treat: Option<String>,
 
     /// The action at or below the threshold [default: the other of two]
-    #[arg(long, value_name = "ACTION", requires = "threshold", conflicts_with = "choose", help_heading = RULE)]
+    #[arg(long, value_name = "ACTION", conflicts_with = "choose", help_heading = RULE)]
     otherwise: Option<String>,
 
     /// Take the action with the lowest or highest forecast, or the best forecast utility
@@ -94,7 +94,7 @@ pub struct Args {
     start: Vec<f64>,
 
     /// In a model, train on samples of N rows in place of the exact law
-    #[arg(long, value_name = "N", conflicts_with = "action", help_heading = LOOP)]
+    #[arg(long, value_name = "N", help_heading = LOOP)]
     rows: Option<usize>,
 
     /// In a trial, also search for the performative optimum, as is always done in a model
@@ -107,6 +107,71 @@ pub struct Args {
 
     #[command(flatten)]
     output: Output,
+}
+
+/// The options that a model has no use for.
+const TRIAL_ONLY: [&str; 21] = [
+    "action",
+    "outcome",
+    "event",
+    "missing",
+    "count",
+    "exact_labels",
+    "feature",
+    "categorical",
+    "weight",
+    "propensity",
+    "cluster",
+    "delimiter",
+    "ridge",
+    "slopes",
+    "cross_fit",
+    "threshold",
+    "treat",
+    "otherwise",
+    "choose",
+    "value",
+    "cost",
+];
+
+/// Parsed by hand, because what a lone option lacks depends on whether the file is a trial.
+#[derive(Debug)]
+struct TrialArgs {
+    /// `None` without both `--action` and `--outcome`.
+    columns: Option<OutcomeArgs>,
+    /// Those of [`TRIAL_ONLY`] that were typed.
+    given: Vec<String>,
+}
+
+impl FromArgMatches for TrialArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let is_given = |id: &&str| matches.value_source(id) == Some(ValueSource::CommandLine);
+        let option = |id: &str| format!("--{}", id.replace('_', "-"));
+        Ok(Self {
+            columns: (["action", "outcome"].iter().all(is_given))
+                .then(|| OutcomeArgs::from_arg_matches(matches))
+                .transpose()?,
+            given: TRIAL_ONLY
+                .into_iter()
+                .filter(is_given)
+                .map(option)
+                .collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+impl clap::Args for TrialArgs {
+    fn augment_args(command: Command) -> Command {
+        OutcomeArgs::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        OutcomeArgs::augment_args_for_update(command)
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
@@ -126,15 +191,54 @@ pub fn run(args: &Args, invocation: &Invocation) -> Result<Exit> {
         start: args.start.clone(),
         seed: args.seed,
     };
-    let findings = match &args.outcome {
-        Some(columns) => in_trial(args, columns, retraining)?,
-        None => in_model(args, retraining)?,
+    let findings = match model_file(args)? {
+        Some(file) => in_model(args, file, retraining)?,
+        None => in_trial(args, retraining)?,
     };
     reporter.emit(&findings, || perf_report::retrain::document(&findings))?;
     Ok(Exit::Ran)
 }
 
-fn in_trial(args: &Args, columns: &OutcomeArgs, retraining: Options) -> Result<Findings> {
+/// The model that the command names, or `None` for a trial.
+fn model_file(args: &Args) -> Result<Option<ModelFile>> {
+    let [path] = &args.input.files[..] else {
+        return Ok(None);
+    };
+    let load = || ModelFile::load(&Source::File(path.clone()));
+    if path == Path::new("-") || has_ending(path, &["csv", "tsv", "gz", "parquet"]) {
+        return Ok(None);
+    }
+    if args.trial.given.is_empty() {
+        return Ok(Some(load()?));
+    }
+    if !path.exists() && args.trial.columns.is_none() {
+        // A misspelt name is the first thing to mend.
+        load()?;
+    }
+    // Trying a pipe as a model would use up the trial in it.
+    let is_pipe = path.exists() && !path.is_file();
+    ensure!(
+        is_pipe || !(has_ending(path, &["toml"]) || load().is_ok()),
+        "{} is a model, which has its own actions, outcome, decision rule and utility; \
+         leave out what is only for a trial: {}",
+        path.display(),
+        args.trial.given.join(", "),
+    );
+    Ok(None)
+}
+
+fn in_trial(args: &Args, retraining: Options) -> Result<Findings> {
+    let Some(columns) = &args.trial.columns else {
+        bail!("a trial needs --action, --outcome and a decision rule: --threshold or --choose");
+    };
+    ensure!(
+        args.rows.is_none(),
+        "--rows is only for a model; a trial is replayed from its own rows"
+    );
+    ensure!(
+        args.threshold.is_some() || (args.treat.is_none() && args.otherwise.is_none()),
+        "--treat and --otherwise need --threshold"
+    );
     let decision = match (args.threshold, args.choose) {
         (Some(level), _) => Decision::Threshold {
             level,
@@ -169,14 +273,7 @@ fn in_trial(args: &Args, columns: &OutcomeArgs, retraining: Options) -> Result<F
     Ok(retrain::trial(&args.input.input(), &options)?)
 }
 
-fn in_model(args: &Args, retraining: Options) -> Result<Findings> {
-    let path: &PathBuf = match &args.input.files[..] {
-        [path] if !is_table(path) => path,
-        _ => {
-            bail!("a trial needs --action, --outcome and a decision rule: --threshold or --choose")
-        }
-    };
-    let mut file = ModelFile::load(&Source::File(path.clone()))?;
+fn in_model(args: &Args, mut file: ModelFile, retraining: Options) -> Result<Findings> {
     if let Some(explore) = args.explore {
         file = file.with_explore(explore)?;
     }
@@ -189,10 +286,9 @@ fn in_model(args: &Args, retraining: Options) -> Result<Findings> {
     )?)
 }
 
-fn is_table(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    path == Path::new("-")
-        || ["csv", "tsv", "gz", "parquet"]
-            .iter()
-            .any(|table| extension.eq_ignore_ascii_case(table))
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let own = path.extension().unwrap_or_default();
+    endings
+        .iter()
+        .any(|ending| own.eq_ignore_ascii_case(ending))
 }

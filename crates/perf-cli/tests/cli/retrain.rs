@@ -178,8 +178,12 @@ fn an_unclear_request_is_refused_with_its_cause() {
             "--start",
         ),
         (format!("{trial} --choose lowest --rounds 0"), "--rounds"),
-        ("self-defeating --threshold 0.5".to_owned(), "--action"),
-        ("self-defeating --feature age".to_owned(), "--action"),
+        (
+            format!("{trial} --choose lowest --rows 9"),
+            "only for a model",
+        ),
+        (format!("{trial} --treat treat"), "need --threshold"),
+        ("self-defeting --threshold 0.5".to_owned(), "no file"),
     ] {
         let refusal = sandbox.run(&format!("retrain {arguments}")).refusal();
         assert!(refusal.contains(message), "{arguments}: {refusal}");
@@ -223,4 +227,76 @@ fn a_forecast_that_leaps_at_random_has_not_settled() {
     let found = Sandbox::new().run(&command).json();
     assert_eq!(found["marginal"]["ending"]["kind"], "out_of_rounds");
     assert!(found["warnings"].to_string().contains("Chance alone"));
+}
+
+#[test]
+fn a_model_is_refused_the_options_of_a_trial_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("model.toml", "");
+    for (arguments, named) in [
+        ("self-defeating --threshold 0.5", "--threshold"),
+        ("self-defeating --event 1 --ridge 0", "--event, --ridge"),
+        (
+            "self-defeating --cross-fit 2 --cost a=1",
+            "--cross-fit, --cost",
+        ),
+        ("model.toml --action a --outcome y", "--action, --outcome"),
+    ] {
+        let refusal = sandbox.run(&format!("retrain {arguments}")).refusal();
+        let cause = format!("only for a trial: {named}");
+        assert!(
+            refusal.contains("is a model") && refusal.contains(&cause),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn a_report_of_many_actions_fits_its_lines_and_says_what_it_leaves_out() {
+    let sandbox = Sandbox::new();
+    let action = |dose| {
+        format!(
+            "dose {dose} mg,1,{}\ndose {dose} mg,0,900\n",
+            1000 - 100 * dose
+        )
+    };
+    let rows: String = (0..9).map(action).collect();
+    sandbox.write("trial.csv", format!("arm,y,n\n{rows}"));
+    let command = "retrain trial.csv --action arm --outcome y --count n --choose lowest";
+    let text = sandbox
+        .run(&format!("{command} --explore 0.5 --rounds 4"))
+        .success();
+    let headers = Vec::from_iter(text.lines().filter(|line| line.starts_with("  Round")));
+    assert!(
+        headers[1].contains("For dose 8 mg") && headers[1].ends_with("Rows"),
+        "{text}"
+    );
+    for words in ["3 of 9 forecasts", "2 of 9 shares", "--rounds 20"] {
+        assert!(text.contains(words), "{text}");
+    }
+}
+
+/// Without features, like rows are fitted as one. A constant feature keeps them apart.
+#[test]
+fn counting_like_rows_changes_no_forecast() {
+    let sandbox = Sandbox::new();
+    let rows: String = MALAWI
+        .lines()
+        .skip(1)
+        .map(|row| format!("{row},7\n"))
+        .collect();
+    sandbox.write("trial.csv", format!("paid,absent,n,same\n{rows}"));
+    let command = "retrain trial.csv --action paid --outcome absent --count n --threshold 0.5 \
+        --explore 0.5 --cross-fit 3 --history all --json";
+    let [counted, apart] =
+        ["", "--feature same"].map(|extra| sandbox.run(&format!("{command} {extra}")).json());
+    for (round, action) in (0..20).flat_map(|round| [(round, 0), (round, 1)]) {
+        let forecast =
+            |found: &Value| found["conditional"]["rounds"][round]["forecasts"][action].clone();
+        assert_near(
+            &forecast(&counted),
+            forecast(&apart).as_f64().unwrap(),
+            1e-7,
+        );
+    }
 }

@@ -1,14 +1,16 @@
 //! The report of `performative retrain`.
 
-use perf_audit::retrain::{Ending, Findings, History, Loop, Round};
+mod tables;
+
+use perf_audit::retrain::{Ending, Findings, History, Loop, MAX_ROUNDS, Round};
 
 use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Plot, Series};
 use crate::fit::rows_used;
-use crate::format::{compact, file_name, in_words, percent, plural, significant, thousands};
-use crate::{Document, Table, Tone};
+use crate::format::{compact, file_name, in_words, percent, plural, significant};
+use crate::{Document, Tone};
 
-/// A plot or a cell shows at most so many actions.
+/// A plot or a sentence shows at most so many actions.
 const MAX_ACTIONS: usize = 6;
 
 /// The report of the two loops.
@@ -44,7 +46,8 @@ pub fn document(findings: &Findings) -> Document {
             .chain(findings.rows.iter().flat_map(left_out)),
     );
 
-    report.section("Once under way").table(averages(findings));
+    report.section("Once under way");
+    tables::averages(&mut report, findings);
     report.note(format!(
         "Means over the last {}. The divergence is the part of the Brier loss that is the forecast's own error{}.{}",
         if findings.sampled { "half of the rounds" } else { "round or cycle" },
@@ -53,9 +56,8 @@ pub fn document(findings: &Findings) -> Document {
     ));
     figures(&mut report, findings);
     for (name, run) in loops(findings) {
-        report
-            .section(format!("{name} forecast, round by round"))
-            .table(rounds(findings, run, name == MARGINAL));
+        report.section(format!("{name} forecast, round by round"));
+        tables::rounds(&mut report, findings, run, name == MARGINAL);
     }
     optima(&mut report, findings);
     report
@@ -157,8 +159,17 @@ fn where_it_ends(findings: &Findings, run: &Loop, marginal: bool) -> String {
         }
         _ => {
             let step = run.rounds.last().map_or(0.0, |round| round.record.step);
+            let more = (5 * run.rounds.len()).clamp(20, MAX_ROUNDS);
+            let or_step = match findings.step {
+                Some(_) => ", or try another --step",
+                None => "",
+            };
+            let advice = match run.ending == Ending::OutOfRounds && more > run.rounds.len() {
+                true => format!(" To follow it further, pass --rounds {more}{or_step}."),
+                false => String::new(),
+            };
             format!(
-                "The last retraining still moved it by {} points.",
+                "The last retraining moved it by {} points.{advice}",
                 significant(100.0 * step, 2)
             )
         }
@@ -196,92 +207,6 @@ fn setting(findings: &Findings) -> String {
         "A marginal forecast ignores the action, and a conditional one is made for each. The rule: {}{explore}. Each round {method} on {logs}{weights}.{folds}",
         findings.rule
     )
-}
-
-fn figure(value: f64) -> String {
-    // What is left of an exact 0 after rounding is not worth its digits.
-    if value.abs() < 1e-15 {
-        "0".into()
-    } else {
-        significant(value, 3)
-    }
-}
-
-fn averages(findings: &Findings) -> Table {
-    let table = Table::new()
-        .left("Forecast")
-        .right("Divergence")
-        .right("Brier loss");
-    let table = if findings.utility.is_some() {
-        table.right("Utility")
-    } else {
-        table
-    };
-    let shown = findings.actions.iter().take(MAX_ACTIONS);
-    let mut table = shown.clone().fold(table, |table, action| {
-        table.right(format!("Share {action}"))
-    });
-    for (name, run) in loops(findings) {
-        let tail = tail(findings, run);
-        let figures = [
-            mean(tail, |round| round.record.divergence),
-            mean(tail, |round| Some(round.record.loss)),
-            mean(tail, |round| round.record.utility),
-        ];
-        let shares = (0..shown.len())
-            .filter_map(|action| mean(tail, |round| Some(round.record.shares[action])));
-        table.row(
-            [name.to_owned()]
-                .into_iter()
-                .chain(figures.into_iter().flatten().map(figure))
-                .chain(shares.map(percent)),
-        );
-    }
-    table
-}
-
-fn rounds(findings: &Findings, run: &Loop, marginal: bool) -> Table {
-    let mut names = names(findings, marginal);
-    names.truncate(MAX_ACTIONS);
-    let heading = |name: &String| {
-        if names.len() == 1 {
-            "Forecast".into()
-        } else {
-            format!("Forecast {name}")
-        }
-    };
-    let table = names.iter().fold(
-        Table::new().right("Round").terminal_rows(4),
-        |table, name| table.right(heading(name)),
-    );
-    let mut table = table.right("Divergence").right("Brier loss");
-    if findings.utility.is_some() {
-        table = table.right("Utility");
-    }
-    if findings.sampled {
-        table = table.right("Rows");
-    }
-    for (
-        index,
-        Round {
-            forecasts, record, ..
-        },
-    ) in run.rounds.iter().enumerate()
-    {
-        let cells = [index.to_string()]
-            .into_iter()
-            .chain(forecasts[..names.len()].iter().copied().map(percent));
-        let figures = [record.divergence, Some(record.loss), record.utility]
-            .into_iter()
-            .flatten()
-            .map(figure);
-        table.row(
-            cells
-                .chain(figures)
-                .chain(findings.sampled.then(|| thousands(record.rows as u64))),
-        );
-    }
-    table
 }
 
 fn figures(report: &mut Document, findings: &Findings) {
@@ -333,7 +258,14 @@ fn figures(report: &mut Document, findings: &Findings) {
             colour += 1;
         }
     }
-    report.figure(&forecasts, "The forecast deployed in each round");
+    let some = match findings.forecast_names.len() {
+        ..=MAX_ACTIONS => String::new(),
+        all => format!(": the first {MAX_ACTIONS} of its {all} numbers"),
+    };
+    report.figure(
+        &forecasts,
+        format!("The forecast deployed in each round{some}"),
+    );
     let divergence = both(Axis::new("Brier divergence").including(0.0), &|round| {
         round.record.divergence
     });
