@@ -11,10 +11,7 @@ use super::Error;
 use super::model::FORMAT;
 use crate::table::{MAX_HEADER_BYTES, Table};
 
-/// Allows a file that has the input's columns, and then forecasts that the input does not have.
-///
-/// Where the input has them too, an earlier output looks just like another log, and is kept.
-pub(super) fn check_forecasts(path: &Path, input: &Table, prefix: &str) -> Result<(), Error> {
+pub(super) fn check_ending(path: &Path) -> Result<(), Error> {
     let ending = path.extension().unwrap_or_default();
     if ["parquet", "gz"]
         .iter()
@@ -22,6 +19,11 @@ pub(super) fn check_forecasts(path: &Path, input: &Table, prefix: &str) -> Resul
     {
         return Err(Error::NotCsv(path.display().to_string()));
     }
+    Ok(())
+}
+
+/// Allows a file that has the input's columns, and then forecasts that the input does not have.
+pub(super) fn check_forecasts(path: &Path, input: &Table, prefix: &str) -> Result<(), Error> {
     check(path, "--predict", "forecasts for this table", |start| {
         let mut reader = csv::Reader::from_reader(start);
         let names = reader.headers().into_iter().flatten();

@@ -39,6 +39,21 @@ pub enum Error {
         quote(class)
     )]
     OneClass { class: String },
+    #[error(
+        "too few rows to fit: an action needs {needed} effective rows, and the commonest has {found:.0}. {}",
+        if *slopes > 0.0 {
+            format!(
+                "That is --min-rows and one for each of {slopes} slopes; use fewer features or levels, or add --ridge"
+            )
+        } else {
+            "--min-rows sets that number".into()
+        }
+    )]
+    TooFewRows {
+        found: f64,
+        needed: f64,
+        slopes: f64,
+    },
     #[error("{folds} folds need at least {folds} {units}, and there are {found}")]
     TooFewForFolds {
         folds: usize,
@@ -52,11 +67,6 @@ pub enum Error {
         quote(column)
     )]
     SameColumn { column: String },
-    #[error(
-        "the forecasts would replace the feature {}; choose another --prefix",
-        quote(column)
-    )]
-    ReplacesFeature { column: String },
     #[error(
         "the forecasts would take {found} columns, and the limit is {}; is --action the right column?",
         super::MAX_FORECAST_COLUMNS

@@ -74,7 +74,7 @@ pub struct Options {
     pub seed: u64,
     /// Where to write the input's rows with their forecasts.
     pub predict: Option<PathBuf>,
-    /// What the names of the forecast columns start with.
+    /// What the names of the forecast columns start with. It gets a number if the input has them.
     pub prefix: String,
     /// Where to save the model.
     pub save: Option<PathBuf>,
@@ -108,7 +108,7 @@ pub fn fit(input: &Input, options: &Options) -> Result<Findings, Error> {
         destination::check_model(path)?;
     }
     if let Some(path) = &options.predict {
-        destination::check_forecasts(path, log.table(), &options.prefix)?;
+        destination::check_ending(path)?;
         log.table_mut().spool()?;
     }
     let keep_places = options.cross_fit.is_some() && options.predict.is_some();
@@ -148,7 +148,8 @@ pub fn fit(input: &Input, options: &Options) -> Result<Findings, Error> {
     let commit = save.map(|path| trained.model.draft(path)).transpose()?;
     let predictions = options.predict.as_deref().map(write).transpose()?;
     commit.map(|commit| commit()).transpose()?;
-    let audit_arguments = predict::audit_arguments(&trained.model, &options.log, &options.prefix);
+    let prefix = (predictions.as_ref()).map_or(&options.prefix, |written| &written.prefix);
+    let audit_arguments = predict::audit_arguments(&trained.model, &options.log, prefix);
     Ok(Findings {
         cross_fit,
         predictions,

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::sample::{place_key, select_rows};
 use super::{Error, Feature, Model, destination};
 use crate::log::{self, Kind, fold};
-use crate::table::{BLANK, Chunk, Column, Input, Place, Table};
+use crate::table::{BLANK, Chunk, Column, Input, Place, Table, same_text};
 
 /// The most columns of forecasts.
 pub const MAX_FORECAST_COLUMNS: usize = 10_000;
@@ -25,8 +25,10 @@ pub struct Predictions {
     pub rows: u64,
     /// The columns added.
     pub columns: Vec<String>,
-    /// The input's columns that they replaced.
-    pub replaced: Vec<String>,
+    /// What their names start with: the prefix asked for, or a numbered one if `kept` is not empty.
+    pub prefix: String,
+    /// The input's columns that had the names asked for. They are copied like all others.
+    pub kept: Vec<String>,
     /// Rows that got no forecast, because a numeric feature is blank.
     pub blank_feature: u64,
     /// Other rows that got none, because they have a level that the model never saw.
@@ -40,6 +42,7 @@ pub struct Predictions {
 /// Writes every row of `input` to `path` as CSV, followed by its forecasts.
 ///
 /// The columns are named by [`Model::column_names`]. A forecast that the model cannot give is blank.
+/// If the input has any of those columns, the prefix gets a number, so that `f_` becomes `f2_`.
 /// A file at `path` is replaced only if it holds earlier forecasts.
 pub fn predict(
     model: &Model,
@@ -48,7 +51,7 @@ pub fn predict(
     prefix: &str,
 ) -> Result<Predictions, Error> {
     let table = model.open(input)?;
-    destination::check_forecasts(path, &table, prefix)?;
+    destination::check_ending(path)?;
     write(model, None, &table, path, prefix)
 }
 
@@ -186,21 +189,14 @@ pub(super) fn write(
     prefix: &str,
 ) -> Result<Predictions, Error> {
     model.forecast_columns()?;
-    let columns = model.column_names(prefix);
+    let kept = in_table(model, table, prefix);
+    let prefix = free_prefix(model, table, prefix);
+    destination::check_forecasts(path, table, &prefix)?;
+    let columns = model.column_names(&prefix);
     let mut names = HashSet::new();
     if let Some(column) = columns.iter().find(|&column| !names.insert(column)) {
         return Err(Error::SameColumn {
             column: column.clone(),
-        });
-    }
-    let is_replaced = |feature: &&Feature| {
-        columns
-            .iter()
-            .any(|column| crate::table::same_text(column, &feature.name))
-    };
-    if let Some(feature) = model.features.iter().find(is_replaced) {
-        return Err(Error::ReplacesFeature {
-            column: feature.name.clone(),
         });
     }
     let (mut coder, mut with_blanks) = (Coder::new(&model.features), 0);
@@ -223,12 +219,32 @@ pub(super) fn write(
         file: path.to_owned(),
         rows: written.rows,
         columns,
-        replaced: written.replaced,
+        prefix,
+        kept,
         blank_feature: coder.blank_feature,
         unknown_level: coder.unknown_level,
         incomplete: with_blanks - coder.blank_feature - coder.unknown_level,
         first_unknown: coder.first_unknown,
     })
+}
+
+/// The table's columns that have the names of the model's forecasts.
+fn in_table(model: &Model, table: &Table, prefix: &str) -> Vec<String> {
+    let names = model.column_names(prefix);
+    let is_taken = |own: &&String| names.iter().any(|name| same_text(own.trim(), name.trim()));
+    table.columns().iter().filter(is_taken).cloned().collect()
+}
+
+/// The first of `f_`, `f2_`, `f3_` and so on that names none of the table's columns. The forecasts in
+/// a log are the record of what was deployed, and no fit can make them again.
+fn free_prefix(model: &Model, table: &Table, wanted: &str) -> String {
+    let (stem, end) = wanted.split_at(wanted.trim_end_matches('_').len());
+    let (mut prefix, mut number) = (wanted.to_owned(), 1);
+    while !in_table(model, table, &prefix).is_empty() {
+        number += 1;
+        prefix = format!("{stem}{number}{end}");
+    }
+    prefix
 }
 
 /// Turns a table's cells into a model's coded features, with NaN for what it cannot use.

@@ -90,7 +90,15 @@ impl Job<'_> {
         let fit = Trainer::new(family, rule)
             .ridge(options.ridge)
             .min_rows(options.min_rows)
-            .fit(data)?;
+            .fit(data)
+            .map_err(|error| match error {
+                perf_train::Error::TooFewRows { found, needed } => Error::TooFewRows {
+                    found,
+                    needed,
+                    slopes: (needed - options.min_rows).round(),
+                },
+                other => other.into(),
+            })?;
         let mut model = Model {
             format: FORMAT.into(),
             version: VERSION,

@@ -69,7 +69,7 @@ pub struct Args {
     #[arg(long, value_name = "OUT.csv", help_heading = FILES)]
     predict: Option<PathBuf>,
 
-    /// What the names of the forecast columns start with
+    /// What the names of the forecast columns start with; numbered, as f2_, if the input has them
     #[arg(long, value_name = "TEXT", default_value_t = Options::default().prefix, requires = "predict", help_heading = FILES)]
     prefix: String,
 

@@ -40,6 +40,12 @@ fn with_log(header: &str, lines: &[(&str, usize)]) -> Sandbox {
     sandbox
 }
 
+/// A report on one line.
+fn prose(sandbox: &Sandbox, command: &str) -> String {
+    let report = sandbox.run(command).success();
+    report.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// From scikit-learn, fitted to each action's rows with `C = 1 / (0.01 × 2000)`.
 #[test]
 fn the_default_is_a_logistic_model_for_each_action() {
@@ -170,6 +176,8 @@ fn what_the_log_cannot_tell_gets_no_forecast() {
         assert_near(found, wanted);
     }
     assert!(b[40].is_nan(), "action b was never taken at site z");
+    let command = "fit log.csv --action arm --outcome y --feature site";
+    assert!(prose(&sandbox, command).contains("site = z 1.099 n/a"));
 }
 
 #[test]
@@ -192,12 +200,7 @@ fn separation_and_useless_columns_are_named() {
             .iter()
             .all(|p| (0.001..0.999).contains(p))
     );
-    let report = sandbox
-        .run(command)
-        .success()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let report = prose(&sandbox, command);
     for words in [
         "perfectly by \"leak\"",
         "slope is 0: \"same\"",
@@ -300,7 +303,10 @@ fn doubtful_input_is_refused_with_its_cause() {
         ("--reweight", "needs --propensity"),
         ("--cross-fit 1", "from 2 to 100"),
         ("--min-rows 50", "too few rows"),
-        ("--feature f_a --predict out.csv", "--prefix"),
+        (
+            "--categorical age --min-rows 18",
+            "one for each of 2 slopes",
+        ),
         ("--predict log.csv", "log.csv"),
         (
             "--model model.json --predict out.csv",
@@ -434,4 +440,51 @@ fn a_column_of_ids_as_the_action_is_refused() {
             .refusal();
         assert!(refusal.contains(message), "{refusal}");
     }
+}
+
+#[test]
+fn a_refit_keeps_the_forecasts_that_the_log_has() {
+    let sandbox = with_log("arm,y,f_a", &[("a,1,0.90", 5), ("a,0,0.90", 15)]);
+    let command = "fit log.csv --action arm --outcome y --predict out.csv --save model.json";
+    for _ in 0..2 {
+        let report = prose(&sandbox, command);
+        assert!(report.contains("keeps the input's f_a") && report.contains("'f2_{action}'"));
+        assert!(
+            sandbox
+                .read("out.csv")
+                .starts_with("arm,y,f_a,f2_a\na,1,0.90,")
+        );
+        assert_near(column(&sandbox, "out.csv", "f2_a")[0], 0.25);
+    }
+    let again = "fit out.csv --model model.json --predict next.csv --json";
+    assert_eq!(sandbox.run(again).json()["columns"], json!(["f3_a"]));
+}
+
+#[test]
+fn a_loss_without_a_finite_minimum_says_why() {
+    // The two mislabelled rows lie so deep among the others that a step does best.
+    let lines = [
+        ("a,-2,0,0", 20),
+        ("a,-1,0,0", 20),
+        ("a,1,1,0", 20),
+        ("a,2,1,0", 20),
+        ("a,-2,1,5", 1),
+        ("a,2,0,9", 1),
+    ];
+    let sandbox = with_log("arm,x,y,cost", &lines);
+    for (options, words) in [
+        ("y --feature x --loss brier", "harden to 0 or 1"),
+        ("cost --kind normal --loss crps", "least with no spread"),
+    ] {
+        let command = format!("fit log.csv --action arm --outcome {options}");
+        let found = sandbox.run(&format!("{command} --json")).json();
+        assert_eq!(found["stop"], "overconfident");
+        let report = prose(&sandbox, &command);
+        assert!(
+            report.contains(words) && !report.contains("eparat"),
+            "{report}"
+        );
+    }
+    let unseen = "fit log.csv --action arm --outcome y --categorical x --cluster x --cross-fit 4";
+    assert!(prose(&sandbox, unseen).contains("No held-out row got a forecast"));
 }

@@ -21,9 +21,10 @@ pub fn document(findings: &Findings) -> Document {
     let (tone, answer) = match findings.stop {
         Stop::Converged => (Tone::Pass, "Yes"),
         Stop::Separated => (Tone::Unsure, "No, the data are separated"),
-        Stop::NoSpread => (
+        Stop::NoSpread => (Tone::Unsure, "No, the outcome has no noise"),
+        Stop::Overconfident => (
             Tone::Unsure,
-            "No, the outcome is an exact function of the features",
+            "No, this loss favours certain forecasts that are sometimes wrong",
         ),
         Stop::OutOfIterations => (Tone::Fail, "No, it ran out of steps"),
         _ => (Tone::Fail, "No, it stalled"),
@@ -45,11 +46,14 @@ pub fn document(findings: &Findings) -> Document {
             .iter()
             .zip(&findings.actions)
             .filter(|(action, _)| action.outputs.is_none());
+        let unfitted = match unidentified.map(|(_, summary)| summary.rows).sum() {
+            0 => String::new(),
+            rows => format!(" That leaves {} out of the fit.", plural(rows, "row")),
+        };
         let detail = format!(
-            "No forecast for {}: an action needs {} effective rows. That leaves {} out of the fit.",
+            "No forecast for {}: an action needs {} effective rows.{unfitted}",
             in_words(&findings.unidentified_actions, "or", 5),
             compact(findings.needed_rows, 4),
-            plural(unidentified.map(|(_, summary)| summary.rows).sum(), "row"),
         );
         report.verdict(Tone::Unsure, ENOUGH, "No", detail);
     }
@@ -121,20 +125,23 @@ fn losses(findings: &Findings) -> String {
         Loss::Brier => "Brier loss",
         Loss::Crps => "CRPS",
     };
-    let held_out = findings.cross_fit.as_ref().and_then(|cross_fit| {
+    let held_out = findings.cross_fit.as_ref().map(|cross_fit| {
+        let Some(loss) = cross_fit.loss else {
+            return ". No held-out row got a forecast: the other folds never had its level, or too few of its action".into();
+        };
         let caveat = if cross_fit.converged {
             ""
         } else {
             ", not all of which converged"
         };
         let (loss, rows) = (
-            significant(cross_fit.loss?, 5),
+            significant(loss, 5),
             plural(cross_fit.rows, "row"),
         );
-        Some(format!(
+        format!(
             ", and {loss} on {rows} held out in {} folds{caveat}",
             cross_fit.folds
-        ))
+        )
     });
     format!(
         "The mean {name} is {} on the training rows{}.",
@@ -196,26 +203,40 @@ fn coefficients(report: &mut Document, model: &Model) {
     let mut fitted: Vec<_> = model
         .actions
         .iter()
-        .filter_map(|action| Some((action.name.as_str(), action.outputs.as_ref()?)))
+        .filter_map(|action| {
+            Some((
+                action.name.as_str(),
+                action.outputs.as_ref()?,
+                &action.unseen_levels,
+            ))
+        })
         .collect();
     if model.slopes == Slopes::Marginal {
         fitted.truncate(1);
-        fitted.iter_mut().for_each(|(name, _)| *name = "Any action");
+        fitted
+            .iter_mut()
+            .for_each(|(name, ..)| *name = "Any action");
     }
     let terms: Vec<String> = std::iter::once("(intercept)".to_owned())
         .chain(model.term_names())
         .collect();
+    let mut first_terms = vec![1];
+    for (index, feature) in model.features.iter().enumerate() {
+        let own = feature.levels.as_ref().map_or(1, |levels| levels.len() - 1);
+        first_terms.push(first_terms[index] + own);
+    }
     for (index, output) in model.output_names().into_iter().enumerate() {
-        let columns = fitted.iter().map(|(name, outputs)| {
+        let columns = fitted.iter().map(|(name, outputs, unseen)| {
             let output = &outputs[index];
-            (
-                *name,
-                [output.intercept]
-                    .iter()
-                    .chain(&output.slopes)
-                    .map(|&value| significant(value, 4))
-                    .collect::<Vec<_>>(),
-            )
+            let values = [&output.intercept].into_iter().chain(&output.slopes);
+            let mut cells: Vec<String> = values.map(|&value| significant(value, 4)).collect();
+            // The model holds a 0 there, which is no estimate.
+            for &(feature, level) in unseen.iter().filter(|(_, level)| *level > 0) {
+                if let Some(cell) = cells.get_mut(first_terms[feature] + level - 1) {
+                    *cell = "n/a".into();
+                }
+            }
+            (*name, cells)
         });
         let (names, columns): (Vec<&str>, Vec<Vec<String>>) = columns.unzip();
         let mut table = Table::new().left("Term").terminal_rows(15);
@@ -291,11 +312,13 @@ fn written(report: &mut Document, predictions: &Predictions) {
         .into_iter()
         .filter(|(rows, _)| *rows > 0)
         .map(|(rows, why)| format!("{} got {why}.", plural(rows, "row")));
-    let replaced = &predictions.replaced;
-    report.list(
-        blanks.chain(
-            (!replaced.is_empty())
-                .then(|| format!("They replace the input's {}.", in_words(replaced, "and", 6))),
-        ),
-    );
+    let kept = (!predictions.kept.is_empty()).then(|| {
+        format!(
+            "The output keeps the input's {}, so the new columns start with {}. \
+             Name them yourself with --prefix TEXT.",
+            in_words(&predictions.kept, "and", 6),
+            predictions.prefix,
+        )
+    });
+    report.list(kept.into_iter().chain(blanks));
 }
