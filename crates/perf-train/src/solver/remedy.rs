@@ -95,6 +95,12 @@ impl<L: RowLoss> Regression<'_, L> {
         if found.stop != Stop::NoSpread {
             return (found, notes);
         }
+        let spread = self.intercepts_only().1;
+        if !L::IS_LOG && found.value > 1e9 * spread {
+            // One wild outcome's loss hides all others in its rounding, so no step was checked.
+            let stop = Stop::Stalled;
+            return (Found { stop, ..found }, notes);
+        }
         if !L::IS_LOG {
             let (safe, notes) = self.variant::<L::Log>(self.design.clone()).solve(action);
             return match safe.stop {
@@ -102,7 +108,7 @@ impl<L: RowLoss> Regression<'_, L> {
                 _ => (self.adopt(safe), notes),
             };
         }
-        let intercepts = self.without_spread(&found, self.intercepts_only().1);
+        let intercepts = self.without_spread(&found, spread);
         notes.extend(intercepts.into_iter().map(|intercept| Note::NoSpread {
             action: self.action_of(intercept),
         }));

@@ -176,3 +176,20 @@ fn a_certain_outcome_in_an_exact_law_has_no_loss() {
     assert_eq!(fit.stop, Stop::Separated);
     assert_close(&[fit.loss], &[0.0], 1e-12);
 }
+
+#[test]
+fn a_wild_outcome_is_not_taken_for_a_lack_of_spread() {
+    for seed in 0..200 {
+        let (x, mut y) = ordered(seed, 5, 0.1);
+        y[0] = 1e30;
+        y.iter_mut()
+            .zip(x.iter().rev())
+            .for_each(|(y, noise)| *y += 0.1 * noise);
+        let trainer = Trainer::new(Gaussian::new(SLOPES), Energy);
+        let stop = trainer.fit(&log_of(&x, &y)).unwrap().stop;
+        assert!(
+            !matches!(stop, Stop::NoSpread | Stop::Overconfident),
+            "seed {seed}"
+        );
+    }
+}
