@@ -312,7 +312,9 @@ impl Summary {
                 }
                 Entry::Vacant(place) => {
                     place.insert(kept as u32);
-                    leaves.swap(kept, position);
+                    if kept < position {
+                        leaves.swap(kept, position);
+                    }
                     kept += 1;
                 }
             }
