@@ -5,8 +5,7 @@ a core crate alone. All must give the same value. "Growth" is from the usual siz
 in time and in the command's peak memory. It must stay under 15×, which leaves room for the caches
 that a job outgrows, and 100 rows must take under 20 ms. A slow call gets only two samples.
 
-Two jobs can grow by more. The audit of normal laws visits rows in a shuffled order, which costs
-more outside the cache. `retrain` frees its vectors each round, and the system maps large ones anew.
+`analyze` and `check` read no log. The size of their input is in the case's name.
 
 The rows beside peers are calls from Python, most of them so small that only the overhead counts.
 """
@@ -16,6 +15,7 @@ import importlib
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -25,14 +25,16 @@ import scoringrules
 from _workloads import WORKLOADS, Workload, make_log
 from audit import formula
 from divergence import with_bincount
-from harness import BRIEF, ROOT, Bench, Growth, Ours, Row, Timing, compare, measure, peer
+from graph import write_graph
+from harness import BRIEF, ROOT, Bench, Figure, Growth, Ours, Row, Timing, compare, measure, peer
 
 
-def run(bench: Bench) -> Iterator[Row | Growth]:
+def run(bench: Bench) -> Iterator[Row | Growth | Figure]:
     pf = install(bench.folder / "packages")
     yield from beside_peers(bench, pf)
     for workload in WORKLOADS:
         yield from through_each_interface(bench, pf, workload)
+    yield from without_a_log(bench, pf)
 
 
 def install(folder: Path) -> Any:
@@ -66,6 +68,44 @@ def through_each_interface(bench: Bench, pf: Any, workload: Workload) -> Iterato
     for interface, (small, usual, large) in timings.items():
         memory = (megabytes[1], megabytes[2]) if interface == "command" else None
         yield Growth(workload.name, interface, workload.usual_rows, small, usual, large, memory)
+
+
+def without_a_log(bench: Bench, pf: Any) -> Iterator[Figure]:
+    def figure(case: str, function: str, paths: list[Path], key: str, **keywords: Any) -> Figure:
+        seconds = []
+        for path in paths:
+            args = (function, path, *options(keywords, bench.folder))
+            command = bench.command_briefly(*args, value=itemgetter(key))
+            extra = {"pictures": False} if function == "analyze" else {}
+            python = measure(functools.partial(getattr(pf, function), path, **keywords, **extra), BRIEF)
+            if command.value != python.value[key]:
+                raise ValueError(f"{case}: the command and Python differ")
+            seconds.append((command.seconds, python.seconds))
+        pairs = list(zip(*seconds, strict=True))
+        measured = "; ".join(
+            f"{interface} {1e3 * small:,.1f} and {1e3 * large:,.1f} ms"
+            for interface, (small, large) in zip(("command", "Python"), pairs, strict=True)
+        )
+        met = all(large < 15 * small for small, large in pairs)
+        return Figure(case, measured, "growth under 15×", met)
+
+    models = [write_model(bench, actions) for actions in (5, 50)]
+    case = "analyze: a search over 5 and 50 actions"
+    yield figure(case, "analyze", models, "best_value", objective="brier")
+    graphs = [write_graph(bench, nodes) for nodes in (10**3, 10**4)]
+    case = "check: 1e3 and 1e4 nodes"
+    yield figure(case, "check", graphs, "open_path", forecast="F", outcome="Y")
+
+
+def write_model(bench: Bench, actions: int) -> Path:
+    """A model whose policy is smooth, so that no exact method applies."""
+    path = bench.folder / f"{actions}.toml"
+    path.write_text(
+        f"actions = {[f'a{at}' for at in range(actions)]}\n"
+        f"truth = {bench.rng.uniform(0.1, 0.9, actions).tolist()}\n"
+        "policy = { rule = 'softmax', temperature = 0.1 }\n"
+    )
+    return path
 
 
 def options(keywords: dict[str, Any], folder: Path) -> Iterator[str]:
