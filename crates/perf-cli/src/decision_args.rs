@@ -1,7 +1,7 @@
 //! The options that say what outcomes are worth and what actions cost.
 
 use anyhow::{Result, bail};
-use perf_audit::decisions::Options;
+use perf_audit::decisions::{Options, Value};
 
 const UTILITY: &str = "Utility";
 
@@ -22,18 +22,15 @@ pub struct DecisionArgs {
 
 impl DecisionArgs {
     pub fn options(&self) -> Result<Options> {
-        let mut options = Options {
-            cost: self.cost.clone(),
-            ..Options::default()
+        let labelled = (self.value.iter().cloned()).map(|(label, amount)| Some((label?, amount)));
+        let value = match (self.value.as_slice(), labelled.collect()) {
+            ([], _) => None,
+            (&[(None, amount)], _) => Some(Value::Single(amount)),
+            (_, Some(amounts)) => Some(Value::ByLabel(amounts)),
+            _ => bail!("--value X can be given only once, and not beside --value LABEL=X"),
         };
-        for (label, amount) in self.value.iter().cloned() {
-            match label {
-                Some(label) => options.values.push((label, amount)),
-                None if options.value.is_some() => bail!("--value X can be given only once"),
-                None => options.value = Some(amount),
-            }
-        }
-        Ok(options)
+        let cost = self.cost.clone();
+        Ok(Options { value, cost })
     }
 }
 

@@ -61,16 +61,16 @@ impl Keywords<'_> {
 
     /// The options of an audit.
     pub fn audit(&self) -> PyResult<audit::Options> {
-        let mut decisions = decisions::Options {
+        let decisions = decisions::Options {
             cost: self.amounts("cost")?,
-            ..Default::default()
+            value: match self.object("value")? {
+                None => None,
+                Some(value) if value.cast::<PyMapping>().is_ok() => {
+                    Some(decisions::Value::ByLabel(amounts("value", &value)?))
+                }
+                Some(value) => Some(decisions::Value::Single(typed("value", &value)?)),
+            },
         };
-        match self.object("value")? {
-            Some(values) if values.cast::<PyMapping>().is_ok() => {
-                decisions.values = amounts("value", &values)?;
-            }
-            value => decisions.value = value.map(|value| typed("value", &value)).transpose()?,
-        }
         let graph = self.get::<Graph>("graph")?.map(|graph| -> PyResult<_> {
             Ok(audit::GraphOptions {
                 source: graph.into(),

@@ -4,7 +4,7 @@
 //! [`perf_scoring::decision`].
 //!
 //! ```
-//! use perf_audit::decisions::{Options, Verdict};
+//! use perf_audit::decisions::{Options, Value, Verdict};
 //! use perf_audit::{audit, log, table::Input};
 //!
 //! # let folder = tempfile::tempdir()?;
@@ -22,7 +22,7 @@
 //!     propensity: Some("p".into()),
 //!     ..log::Options::default()
 //! };
-//! let decisions = Options { value: Some(100.0), cost: vec![("yes".into(), 4.0)], values: vec![] };
+//! let decisions = Options { value: Some(Value::Single(100.0)), cost: vec![("yes".into(), 4.0)] };
 //!
 //! let options = audit::Options { log, decisions, ..Default::default() };
 //! let utility = audit::audit(&Input::files([&path]), &options)?.decisions.utility.unwrap();
@@ -43,7 +43,7 @@ pub use error::Error;
 pub use findings::{Findings, Rule, Utility, Verdict};
 pub use invariance::Invariance;
 pub use overlap::{ActionOverlap, Overlap};
-pub use payoff::Options;
+pub use payoff::{Options, Value};
 pub use perf_scoring::decision::{
     Association, Interval, Method, RuleValue, Support, Untestable, Worth,
 };

@@ -12,12 +12,19 @@ use crate::log::{self, EveryAction, Kind, MAX_MAGNITUDE, Rows, Shape, label_key}
 /// The utility of a row: the value of its outcome less the cost of its action.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// What the event is worth, or one unit of a real outcome. It is negative for a bad one.
-    pub value: Option<f64>,
-    /// What each class is worth, or one unit of each column of a vector. Others are worth 0.
-    pub values: Vec<(String, f64)>,
+    /// What the outcome is worth. It is negative for a bad one.
+    pub value: Option<Value>,
     /// What each action costs. Others cost 0.
     pub cost: Vec<(String, f64)>,
+}
+
+/// What an outcome is worth.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// What the event is worth, or one unit of a real outcome.
+    Single(f64),
+    /// What each class is worth, or one unit of each column of a vector. Others are worth 0.
+    ByLabel(Vec<(String, f64)>),
 }
 
 /// A utility whose labels have been matched to a log.
@@ -50,16 +57,17 @@ impl Payoff {
         log: &log::Options,
         shape: &Shape,
     ) -> Result<Option<Self>, Error> {
-        if options.value.is_none() && options.values.is_empty() {
+        let is_given = |value: &&Value| !matches!(value, Value::ByLabel(all) if all.is_empty());
+        let Some(value) = options.value.as_ref().filter(is_given) else {
             return options
                 .cost
                 .is_empty()
                 .then_some(None)
                 .ok_or(Error::NoValue);
-        }
+        };
         let mut terms = Terms {
             kind: shape.kind,
-            values: values(options, log, shape)?,
+            values: values(value, log, shape)?,
             costs: BTreeMap::new(),
             exact_labels: log.exact_labels,
         };
@@ -171,30 +179,30 @@ impl Terms {
 }
 
 /// The value of each class, or of a unit of each coordinate.
-fn values(options: &Options, log: &log::Options, shape: &Shape) -> Result<Vec<f64>, Error> {
+fn values(value: &Value, log: &log::Options, shape: &Shape) -> Result<Vec<f64>, Error> {
     let misfit = |outcome, form| Err(Error::Form { outcome, form });
-    let (what, labels) = match (shape.kind, options.value, options.values.is_empty()) {
-        (Kind::Categorical, None, _) => ("classes", &shape.classes),
+    let (what, labels, amounts) = match (shape.kind, value) {
+        (Kind::Categorical, Value::ByLabel(all)) => ("classes", &shape.classes, all),
         (Kind::Categorical, ..) => {
             return misfit(
                 "a categorical outcome",
                 "a --value for each class that matters, as CLASS=X",
             );
         }
-        (_, None, _) if shape.dimensions > 1 => ("outcomes", &log.outcome),
+        (_, Value::ByLabel(all)) if shape.dimensions > 1 => ("outcomes", &log.outcome, all),
         _ if shape.dimensions > 1 => {
             return misfit(
                 "a vector outcome",
                 "a --value for each column that matters, as COLUMN=X",
             );
         }
-        (_, Some(value), true) => return Ok(vec![checked("--value", value)?]),
+        (_, &Value::Single(value)) => return Ok(vec![checked("--value", value)?]),
         (Kind::Binary, ..) => return misfit("a binary outcome", "one --value, for the event"),
         _ => return misfit("a real outcome", "one --value, for a unit of it"),
     };
     let codes = log::outcome_codes(labels);
     let mut values = vec![None; labels.len()];
-    for (label, value) in &options.values {
+    for (label, value) in amounts {
         let code = log::outcome_code(label);
         let position = (labels.iter().position(|known| known == label.trim()))
             .or_else(|| codes.iter().position(|known| *known == code))

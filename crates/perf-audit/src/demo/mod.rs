@@ -136,12 +136,11 @@ fn deploy(forecast: [f64; 3], seed: u64) -> Result<Forecaster, Error> {
             ..log::Options::default()
         },
         decisions: decisions::Options {
-            value: Some(VISIT_VALUE),
+            value: Some(decisions::Value::Single(VISIT_VALUE)),
             cost: ACTIONS
                 .iter()
                 .map(|action| (action.action.into(), action.cost))
                 .collect(),
-            ..decisions::Options::default()
         },
         ..audit::Options::default()
     };

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, FromArgMatches};
+use perf_audit::decisions::Value;
 use perf_audit::fit::Slopes;
 use perf_audit::model_file::{ModelFile, Source};
 use perf_audit::retrain::{self, Decision, Findings, History, ModelOptions, Options, TrialOptions};
@@ -251,17 +252,18 @@ fn in_trial(args: &Args, retraining: Options) -> Result<Findings> {
         (None, None) => bail!("a trial needs a decision rule: --threshold or --choose"),
     };
     let utility = args.utility.options()?;
-    ensure!(
-        utility.values.is_empty(),
-        "--value takes one number here: what an event is worth"
-    );
+    let value = match utility.value {
+        None => None,
+        Some(Value::Single(value)) => Some(value),
+        Some(Value::ByLabel(_)) => bail!("--value takes one number here: what an event is worth"),
+    };
     let options = TrialOptions {
         log: args.training.add_to(columns.options()),
         features: args.training.feature.clone(),
         categorical: args.training.categorical.clone(),
         decision,
         explore: args.explore.unwrap_or(TrialOptions::default().explore),
-        value: utility.value,
+        value,
         cost: utility.cost,
         learner: None,
         slopes: args.slopes.unwrap_or_default(),
