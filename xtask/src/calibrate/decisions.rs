@@ -52,8 +52,9 @@ pub fn sections(quick: bool) -> Result<Vec<Section>> {
     };
     let comparisons = Section {
         title: "Two forecasters",
-        method: "A binary outcome has the same rate under every action. Each forecaster is off by \
-            a fixed amount, and the difference of their divergences is estimated on one log by \
+        method: "A binary outcome has the same rate under every action: 0.3, or where it varies \
+            between rows, uniform on 0.1 to 0.9. Each forecaster is off by a fixed amount, or \
+            gives 1 less the rate. The difference of their divergences is estimated on one log by \
             paired losses, and on separate logs by MOVER. The columns give how often the 95% \
             interval missed the truth over 2,000 runs, and how often it left out 0.",
         columns: &[
@@ -68,7 +69,8 @@ pub fn sections(quick: bool) -> Result<Vec<Section>> {
             .map(|rivals| rivals.line(runs))
             .collect::<Result<_>>()?,
     };
-    Ok(vec![values, invariance, comparisons])
+    let propensities = super::propensities::section(runs)?;
+    Ok(vec![values, propensities, invariance, comparisons])
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -329,33 +331,70 @@ impl Trial {
     }
 }
 
-/// A name, then the rows of a log, the actions, the rate and each forecaster's error.
-struct Rivals(&'static str, u32, u32, f64, [f64; 2]);
+/// A name, then the rows of a log, the actions, the mean rate and how far a row's lies from it at
+/// most, and each forecaster's error: a constant, and a multiple of the row's rate less the mean.
+struct Rivals(&'static str, u32, u32, [f64; 2], [[f64; 2]; 2]);
 
-const RIVALS: [Rivals; 6] = [
-    Rivals("Both right", 1000, 2, 0.3, [0.0, 0.0]),
-    Rivals("Equally wrong", 1000, 2, 0.3, [0.1, -0.1]),
-    Rivals("One is 10 points off", 1000, 2, 0.3, [0.0, 0.1]),
-    Rivals("The same, 50 actions", 1000, 50, 0.3, [0.0, 0.1]),
-    Rivals("The same, 20 rows", 20, 2, 0.3, [0.0, 0.1]),
-    Rivals("Rare events: about 3", 1000, 2, 0.003, [-0.003, 0.01]),
+const FIXED: [f64; 2] = [0.3, 0.0];
+const VARIED: [f64; 2] = [0.5, 0.4];
+const RIGHT: [f64; 2] = [0.0; 2];
+const HIGH: [f64; 2] = [0.1, 0.0];
+const LOW: [f64; 2] = [-0.1, 0.0];
+const BACKWARDS: [f64; 2] = [0.0, -2.0];
+
+const RIVALS: [Rivals; 12] = [
+    Rivals("Both right", 1000, 2, FIXED, [RIGHT, RIGHT]),
+    Rivals("Equally wrong", 1000, 2, FIXED, [HIGH, LOW]),
+    Rivals("One is 10 points off", 1000, 2, FIXED, [RIGHT, HIGH]),
+    Rivals("The same, 50 actions", 1000, 50, FIXED, [RIGHT, HIGH]),
+    Rivals("The same, 20 rows", 20, 2, FIXED, [RIGHT, HIGH]),
+    Rivals(
+        "Rare events: about 3",
+        1000,
+        2,
+        [0.003, 0.0],
+        [[-0.003, 0.0], [0.01, 0.0]],
+    ),
+    Rivals("Varied, both right", 1000, 2, VARIED, [RIGHT, RIGHT]),
+    Rivals("Varied, equally wrong", 1000, 2, VARIED, [HIGH, LOW]),
+    Rivals(
+        "Varied, one is 10 points off",
+        5000,
+        2,
+        VARIED,
+        [RIGHT, HIGH],
+    ),
+    Rivals(
+        "10 points off against backwards",
+        1000,
+        2,
+        VARIED,
+        [HIGH, BACKWARDS],
+    ),
+    Rivals("The same, 100 rows", 100, 2, VARIED, [HIGH, BACKWARDS]),
+    Rivals("The same, 50 actions", 1000, 50, VARIED, [HIGH, BACKWARDS]),
 ];
 
 impl Rivals {
     /// The paired interval, on the first's log, and the one across both logs.
     fn run(&self, random: &mut SeededRng) -> Result<[Option<Interval>; 2]> {
-        let &Self(_, rows, actions, rate, errors) = self;
-        let [first, second] = errors.map(|error| rate + error);
-        let difference = |y: f64| (first - y).powi(2) - (second - y).powi(2);
-        let (zero, one) = (difference(0.0), difference(1.0));
+        let &Self(_, rows, actions, [mean, spread], errors) = self;
         let mut paired = Mean::default();
         let mut divergences = Vec::new();
-        for forecast in [first, second] {
+        for side in 0..2 {
             let mut summary = Summary::new(Kind::Binary)?;
             for _ in 0..rows {
-                let y = f64::from(random.random_bool(rate));
-                summary.observe(Row::action(random.random_range(0..actions)), &[forecast], y)?;
-                if divergences.is_empty() {
+                let offset = spread * random.random_range(-1.0..1.0);
+                let forecasts = errors.map(|[bias, slope]| mean + offset + bias + slope * offset);
+                let difference = |y: f64| (forecasts[0] - y).powi(2) - (forecasts[1] - y).powi(2);
+                let (zero, one) = (difference(0.0), difference(1.0));
+                let y = f64::from(random.random_bool(mean + offset));
+                summary.observe(
+                    Row::action(random.random_range(0..actions)),
+                    &[forecasts[side]],
+                    y,
+                )?;
+                if side == 0 {
                     paired.observe(
                         difference(y),
                         Some([zero.min(one), zero.max(one)]),
@@ -367,7 +406,7 @@ impl Rivals {
                 list: 0,
                 ..Settings::default()
             };
-            divergences.push(summary.assess(&settings)?.unbinned);
+            divergences.push(summary.assess(&settings)?.divergence);
         }
         let separate = Interval::between_divergences(&divergences[0], &divergences[1]);
         Ok([paired.interval(), Some(separate)])
@@ -375,7 +414,8 @@ impl Rivals {
 
     fn line(&self, runs: u64) -> Result<Line> {
         let runs = replicate(runs, |random| self.run(random))?;
-        let [first, second] = self.4.map(|error| error * error);
+        let [first, second] =
+            (self.4).map(|[bias, slope]| bias * bias + (slope * self.3[1]).powi(2) / 3.0);
         let rates = [0, 1].map(|design| {
             [first - second, 0.0].map(|value| {
                 share(&runs, |run| {

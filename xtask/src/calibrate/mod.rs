@@ -3,6 +3,7 @@
 mod decisions;
 mod divergence;
 mod monitor;
+mod propensities;
 
 use std::fmt::Write;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::Standing;
+use super::{Sharpness, Standing};
 use crate::audit::{self, Classical, Doubt, Estimate, Verdict};
 use crate::decisions::{self, Interval};
 use crate::log::{Accounting, Kind};
@@ -23,9 +23,11 @@ pub struct Findings {
     pub kind: Kind,
     /// The classical loss. On separate logs it includes the difficulty of each log's outcomes.
     pub loss: Measure,
-    /// The divergence. On one log, the values are the audits' and the difference is that of the
-    /// losses, which also counts errors inside a cell. On separate logs it is on action × group.
+    /// The divergence of each audit, on its own finest cells. On one log the difference is that of
+    /// the losses, which also counts errors inside a cell.
     pub divergence: Measure,
+    /// On separate logs, how much each tells apart within an action and group.
+    pub sharpness: Option<Sharpness>,
     /// On one log the value of following each forecast, and on separate logs the realised utility.
     pub utility: Option<Measure>,
     /// Why there is no utility.
@@ -64,7 +66,7 @@ pub struct Measure {
     pub values: [f64; 2],
     /// The first's less the second's, unless a log has no rows.
     pub difference: Option<Interval>,
-    /// The one that the whole interval favours.
+    /// The one that the whole interval favours, unless [`Sharpness::outweighs_divergence`].
     pub favours: Option<Side>,
     /// The one that the estimate favours, which may be by chance.
     pub leans: Option<Side>,
@@ -81,6 +83,8 @@ pub enum NoUtility {
     NoRows,
     /// No row of the one log has a propensity.
     NoPropensity,
+    /// The one log contradicts its propensities.
+    WrongPropensities,
     /// A forecaster gives only the forecast for the action taken.
     TakenActionOnly,
     /// A forecast picks actions that the one log does not cover.
@@ -91,15 +95,17 @@ pub enum NoUtility {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Disagreement {
-    /// Also when the loss favours one forecaster and the divergence neither.
+    /// Because the logs differ in difficulty. Also when the divergence favours neither.
     LossAndDivergence,
+    /// The same two measures, because the loss rewards the sharper forecaster.
+    SharpnessAndDivergence,
     /// Only on separate logs, since on one the loss and the divergence are the same test.
     LossAndUtility,
     /// The forecaster that is shown to be more accurate leads to the worse decisions.
     DivergenceAndUtility,
 }
 
-/// One forecaster's own audit, in short.
+/// One forecaster's audit, in short. On one log, a row that lacks either forecast is left out of both.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Forecaster {
     /// Its column or its file.
@@ -112,8 +118,6 @@ pub struct Forecaster {
     pub tolerance: f64,
     /// The divergence over its own finest cells.
     pub divergence: Estimate,
-    /// The divergence on action × group.
-    pub unbinned: Estimate,
     /// Its ordinary loss.
     pub classical: Classical,
 }
@@ -140,6 +144,7 @@ impl Findings {
         standing: Result<Standing, NoUtility>,
     ) -> Self {
         let divergence = Measure::of_cost(audits.each_ref().map(|a| a.divergence.estimate), loss);
+        let loss = Measure::of_loss(&audits, loss);
         let utility = standing.and_then(|standing| match standing.rules.map(|rule| rule.worth) {
             [Some(a), Some(b)] => Ok(Measure::of_gain(
                 [a.value.estimate, b.value.estimate],
@@ -147,7 +152,7 @@ impl Findings {
             )),
             _ => Err(NoUtility::NoOverlap),
         });
-        let mut findings = Self::new(true, names, audits, loss, divergence, utility);
+        let mut findings = Self::new(names, audits, loss, divergence, None, utility);
         findings.following = standing.ok();
         findings.logs.truncate(1);
         findings
@@ -157,37 +162,61 @@ impl Findings {
         names: [String; 2],
         audits: [audit::Findings; 2],
         loss: Option<Interval>,
+        difficulty: [f64; 2],
     ) -> Self {
-        let [a, b] = audits.each_ref().map(|audit| audit.unbinned);
+        let [a, b] = audits.each_ref().map(|audit| audit.divergence);
         let difference = loss.map(|_| Interval::between_divergences(&a, &b));
-        let divergence = Measure::of_cost([a.estimate, b.estimate], difference);
+        let mut divergence = Measure::of_cost([a.estimate, b.estimate], difference);
+        let loss = Measure::of_loss(&audits, loss);
+        let mut sharpness = Sharpness::new(&audits, difficulty);
+        let gap = sharpness.values[0] - sharpness.values[1];
+        // Sharpness also depends on the policy, so it only withholds a lead that the loss does not back.
+        if (sharpness.favours.zip(divergence.leans))
+            .is_some_and(|(sharper, closer)| sharper != closer && loss.favours != Some(closer))
+            && gap.abs() > (a.estimate - b.estimate).abs()
+        {
+            (divergence.favours, divergence.leans) = (None, None);
+            sharpness.outweighs_divergence = true;
+        }
         let utility = match audits.each_ref().map(|audit| &audit.decisions.utility) {
             [Some(a), Some(b)] => Ok(Measure::of_gain(
                 [a.realised.estimate, b.realised.estimate],
                 Some(a.realised.minus(&b.realised)),
             )),
-            _ if loss.is_none() => Err(NoUtility::NoRows),
+            _ if loss.difference.is_none() => Err(NoUtility::NoRows),
             _ => Err(NoUtility::NoValue),
         };
-        Self::new(false, names, audits, loss, divergence, utility)
+        Self::new(names, audits, loss, divergence, Some(sharpness), utility)
     }
 
     fn new(
-        paired: bool,
         [first_name, second_name]: [String; 2],
         audits: [audit::Findings; 2],
-        loss: Option<Interval>,
+        loss: Measure,
         divergence: Measure,
+        sharpness: Option<Sharpness>,
         utility: Result<Measure, NoUtility>,
     ) -> Self {
-        let loss = Measure::of_cost(audits.each_ref().map(|audit| audit.classical.loss), loss);
+        let paired = sharpness.is_none();
+        let loss_disagrees =
+            loss.opposes(&divergence) || (loss.favours.is_some() && divergence.favours.is_none());
+        // A cause is named only if it accounts for a good part of the gap in loss.
+        let accounts_for_loss = |[first, second]: [f64; 2]| {
+            (first - second) / (loss.values[0] - loss.values[1]) > 1.0 / 3.0
+        };
+        let cause = sharpness.filter(|_| loss_disagrees);
         let [first, second] = &audits;
         let is_against_utility = |other: &Measure| utility.is_ok_and(|own| own.opposes(other));
         let disagreements = [
             (
                 Disagreement::LossAndDivergence,
-                loss.opposes(&divergence)
-                    || (loss.favours.is_some() && divergence.favours.is_none()),
+                cause.is_some_and(|found| accounts_for_loss(found.difficulty)),
+            ),
+            (
+                Disagreement::SharpnessAndDivergence,
+                cause.is_some_and(|found| {
+                    found.favours.is_some() && accounts_for_loss(found.values.map(|value| -value))
+                }),
             ),
             (
                 Disagreement::LossAndUtility,
@@ -220,6 +249,7 @@ impl Findings {
             kind: first.kind,
             loss,
             divergence,
+            sharpness,
             utility: utility.ok(),
             no_utility: utility.err(),
             following: None,
@@ -256,6 +286,13 @@ impl Measure {
         Self::new(values, difference, [Side::Second, Side::First])
     }
 
+    fn of_loss(audits: &[audit::Findings; 2], difference: Option<Interval>) -> Self {
+        Self::of_cost(
+            audits.each_ref().map(|audit| audit.classical.loss),
+            difference,
+        )
+    }
+
     /// `sides` are those favoured by a difference above 0, and by one below.
     fn new(values: [f64; 2], difference: Option<Interval>, sides: [Side; 2]) -> Self {
         let side = |lower: f64, upper: f64| {
@@ -284,7 +321,6 @@ impl Forecaster {
             doubts: audit.doubts.clone(),
             tolerance: audit.tolerance,
             divergence: audit.divergence,
-            unbinned: audit.unbinned,
             classical: audit.classical,
         }
     }

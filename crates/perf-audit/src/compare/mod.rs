@@ -3,7 +3,7 @@
 //! | Logs | Accuracy | Decisions |
 //! |---|---|---|
 //! | One | the paired difference of losses | each forecast's rule, valued from the propensities |
-//! | Separate | the divergences on action × group | the realised utilities |
+//! | Separate | the divergences, each on its own finest cells | the realised utilities |
 //!
 //! ```
 //! use perf_audit::compare::{Options, Side, compare};
@@ -27,12 +27,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod difficulty;
 mod findings;
 mod loss;
 mod rules;
+mod sharpness;
 
 pub use findings::{Disagreement, Findings, Forecaster, LogFindings, Measure, NoUtility, Side};
 pub use perf_scoring::decision::Standing;
+pub use sharpness::Sharpness;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -44,6 +47,7 @@ use crate::decisions::{self, Payoff};
 use crate::log::{self, Log, Shape};
 use crate::suggest::list;
 use crate::table::{Input, Source};
+use difficulty::Difficulty;
 use loss::Losses;
 use rules::Rules;
 
@@ -130,6 +134,9 @@ fn one_log(input: &Input, options: &audit::Options) -> Result<Findings, Error> {
         Some(_) if overlap.is_none_or(|overlap| overlap.blank_propensities == used) => {
             Err(NoUtility::NoPropensity)
         }
+        Some(_) if overlap.is_some_and(|overlap| overlap.contradicted) => {
+            Err(NoUtility::WrongPropensities)
+        }
         Some(rules) => rules.contest.standing().or(Err(NoUtility::TakenActionOnly)),
     };
     let [first, second] = [options.log.clone(), second_columns(&options.log)].map(|columns| {
@@ -165,8 +172,8 @@ fn separate_logs(inputs: [&Input; 2], options: &audit::Options) -> Result<Findin
         Log::open_keeping_blank_propensities(inputs[1], &own[1].log)?,
     ];
     check_classes(logs[0].shape(), logs[1].shape())?;
-    let (first, first_loss) = audit_alone(&logs[0], &own[0])?;
-    let (second, second_loss) = audit_alone(&logs[1], &own[1])?;
+    let (first, first_loss, first_difficulty) = audit_alone(&logs[0], &own[0])?;
+    let (second, second_loss, second_difficulty) = audit_alone(&logs[1], &own[1])?;
     if let Some(payoff) = Payoff::new(&options.decisions, &options.log, logs[0].shape())? {
         let mut actions = [&first, &second]
             .map(|audit| &audit.rows.names.actions[..])
@@ -181,21 +188,33 @@ fn separate_logs(inputs: [&Input; 2], options: &audit::Options) -> Result<Findin
         files.map(|file| Some(file?.display().to_string())),
     ]);
     let loss = first_loss.zip(second_loss).map(|(a, b)| a.minus(&b));
-    Ok(Findings::of_separate_logs(names, [first, second], loss))
+    let difficulty = [first_difficulty, second_difficulty];
+    Ok(Findings::of_separate_logs(
+        names,
+        [first, second],
+        loss,
+        difficulty,
+    ))
 }
 
-/// An audit, and the interval of its mean loss.
+/// An audit, the interval of its mean loss, and its log's [`Difficulty`].
 fn audit_alone(
     log: &Log,
     options: &audit::Options,
-) -> Result<(audit::Findings, Option<Interval>), Error> {
+) -> Result<(audit::Findings, Option<Interval>, f64), Error> {
     let mut audit = Audit::new(options, log.shape(), Which::Forecast)?;
     let mut losses = Losses::new(log.shape());
+    let mut difficulty = Difficulty::new(log.shape())?;
     let accounting = log.read(|rows| -> Result<(), Error> {
         audit.observe(rows)?;
+        difficulty.observe(rows)?;
         Ok(losses.observe(rows)?)
     })?;
-    Ok((audit.finish(accounting)?, losses.interval()))
+    Ok((
+        audit.finish(accounting)?,
+        losses.interval(),
+        difficulty.finish()?,
+    ))
 }
 
 /// The columns with the second forecast in the place of the first.

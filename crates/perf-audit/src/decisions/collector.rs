@@ -1,11 +1,11 @@
 //! The sums behind the findings on decisions. Each takes every row that has what it needs.
 
-use perf_scoring::decision::{self, Decision, Mean, Observed, Relabel, Valuation};
+use perf_scoring::decision::{self, Decision, Mean, Observed, Propensities, Relabel, Valuation};
 use serde::{Deserialize, Serialize};
 
 use super::unseen::Unseen;
-use super::{Error, Findings, Invariance, Options, Overlap, Payoff, Utility};
-use crate::log::{self, Accounting, Rows, Shape};
+use super::{Error, Findings, Invariance, Options, Overlap, Payoff, Utility, Verdict};
+use crate::log::{self, Accounting, Reason, Rows, Shape};
 
 /// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub(crate) struct Collector {
     realised: Mean,
     unseen: Unseen,
     valuation: Option<Valuation>,
+    propensities: Propensities,
     /// A test for each coordinate of the outcome.
     invariance: Vec<decision::Invariance>,
     has_classes: bool,
@@ -33,6 +34,7 @@ impl Collector {
             realised: Mean::default(),
             unseen: Unseen::default(),
             valuation: log.propensity.as_ref().map(|_| Valuation::default()),
+            propensities: Propensities::default(),
             invariance: vec![decision::Invariance::default(); tests],
             has_classes: shape.kind.has_classes(),
             valued: 0,
@@ -66,6 +68,13 @@ impl Collector {
         let Some(valuation) = &mut self.valuation else {
             return Ok(());
         };
+        // A row with no outcome still shows which action was taken.
+        for rows in std::iter::once(rows).chain(rows.missing_outcomes()) {
+            for (row, propensity) in rows.with_propensity() {
+                (self.propensities.observe(rows.row(row), propensity))
+                    .map_err(|error| rows.refuse(row, error))?;
+            }
+        }
         let mut buffer = Vec::new();
         for (row, propensity) in rows.with_propensity() {
             let (taken, forecasts) = match &self.payoff {
@@ -117,6 +126,7 @@ impl Collector {
     pub fn merge(&mut self, other: &Self, ids: &Relabel) -> perf_scoring::Result<()> {
         self.realised.merge(&other.realised, ids)?;
         self.unseen.merge(&other.unseen);
+        self.propensities.merge(&other.propensities, ids)?;
         if let Some((ours, theirs)) = self.valuation.as_mut().zip(other.valuation.as_ref()) {
             ours.merge(theirs, ids)?;
         }
@@ -140,10 +150,19 @@ impl Collector {
             .map(|valuation| valuation.values(actions))
             .transpose()?;
         let values = values.as_ref();
+        let weighted = accounting.read - accounting.left_out_for(Reason::ZeroWeight);
+        let unseen = weighted.saturating_sub(self.propensities.rows());
+        let contradiction = values.and_then(|_| self.propensities.contradiction(unseen));
         let utility = |(payoff, realised): (&Payoff, _)| {
             let shift = self.unseen.shift(payoff.span(), accounting);
             let (approximate, partial) = (!self.has_classes, self.partial_forecasts);
-            Utility::new(realised, values, approximate, partial, shift, accounting)
+            match contradiction {
+                None => Utility::new(realised, values, approximate, partial, shift, accounting),
+                Some(_) => Utility {
+                    verdict: Verdict::WrongPropensities,
+                    ..Utility::new(realised, None, approximate, 0, shift, accounting)
+                },
+            }
         };
         Ok(Findings {
             utility: self
@@ -152,7 +171,7 @@ impl Collector {
                 .zip(self.realised.interval())
                 .map(utility),
             overlap: (self.valuation.is_some() && used > 0)
-                .then(|| Overlap::new(values, used - self.valued, accounting)),
+                .then(|| Overlap::new(values, contradiction, used - self.valued, accounting)),
             invariance: (!self.invariance.is_empty())
                 .then(|| Invariance::new(&self.invariance, used - self.versioned)),
         })

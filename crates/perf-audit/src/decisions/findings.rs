@@ -65,6 +65,8 @@ pub enum Verdict {
     Inconclusive,
     /// Without propensities there is nothing to compare them with.
     NoBaseline,
+    /// The log contradicts its propensities, so no rule is valued.
+    WrongPropensities,
 }
 
 impl Utility {

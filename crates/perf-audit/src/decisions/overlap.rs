@@ -1,6 +1,6 @@
 //! The check of overlap, in figures and in words.
 
-use perf_scoring::decision::Values;
+use perf_scoring::decision::{Contradiction, Values};
 use serde::Serialize;
 
 use super::Support;
@@ -17,6 +17,9 @@ pub struct Overlap {
     /// Whether each action is supported and has at least 30 effective rows. `None` with one action,
     /// or if no row has a propensity.
     pub passed: Option<bool>,
+    /// Whether the log shows that the propensities are not the chances of the actions taken. The
+    /// check then fails, and no action is supported.
+    pub contradicted: bool,
     /// The same in plain words.
     pub summary: String,
     /// Each action, the most thinly covered first.
@@ -43,6 +46,7 @@ pub struct ActionOverlap {
 impl Overlap {
     pub(super) fn new(
         values: Option<&Values>,
+        contradiction: Option<Contradiction>,
         blank_propensities: u64,
         accounting: &Accounting,
     ) -> Self {
@@ -51,7 +55,10 @@ impl Overlap {
             .flat_map(|values| by_label(values, accounting))
             .map(|(label, rule)| ActionOverlap {
                 action: label.clone(),
-                support: rule.support,
+                support: match (rule.support, contradiction) {
+                    (Support::Supported, Some(_)) => Support::Unsupported,
+                    (support, _) => support,
+                },
                 rows: rule.rows,
                 effective_rows: rule.effective_rows,
                 mean_weight: rule.mean_weight,
@@ -64,10 +71,11 @@ impl Overlap {
             &actions,
             accounting.left_out_for(Reason::MissingOutcome) > 0 || blank_propensities > 0,
         );
-        let (passed, mut summary) = match actions.as_slice() {
-            [] => (None, "No row has a propensity.".to_owned()),
-            [_] => (None, "The log has only one action.".to_owned()),
-            [thinnest, ..] if faults.is_empty() => (
+        let (passed, mut summary) = match (contradiction, actions.as_slice()) {
+            (Some(found), _) => (Some(false), refutation(found, accounting)),
+            (_, []) => (None, "No row has a propensity.".to_owned()),
+            (_, [_]) => (None, "The log has only one action.".to_owned()),
+            (_, [thinnest, ..]) if faults.is_empty() => (
                 Some(true),
                 format!(
                     "Every action is well covered; the thinnest is {}.",
@@ -81,6 +89,7 @@ impl Overlap {
         }
         Self {
             passed,
+            contradicted: contradiction.is_some(),
             summary,
             actions,
             blank_propensities,
@@ -97,6 +106,34 @@ impl ActionOverlap {
             effective.floor()
         )
     }
+}
+
+/// What the log shows, the likely cause, and the remedy.
+fn refutation(found: Contradiction, accounting: &Accounting) -> String {
+    let stand_for = |rows: &str, share: f64| {
+        format!(
+            "by them, the rows {rows} stand for at least {:.1}% of it",
+            100.0 * share
+        )
+    };
+    let evidence = match found {
+        Contradiction::Action { action, share } => {
+            let label = quote(&accounting.names.actions[action as usize]);
+            stand_for(&format!("of {label}"), share)
+        }
+        Contradiction::Likeliest { share } => stand_for("with one above 0.5", share),
+        Contradiction::Range {
+            range: [least, most],
+        } => format!(
+            "an action given a chance of {least:.2} to {most:.2} was taken more often than that says"
+        ),
+    };
+    format!(
+        "The log contradicts the propensities: {evidence}. Most likely the column is one action's \
+         chance on every row, such as a propensity score, or else rows were dropped or weighted by \
+         action. --propensity must be the chance of the action taken: with two actions, 1 − score \
+         on the untreated rows."
+    )
 }
 
 /// A sentence for each way in which overlap fails, with its worst case.

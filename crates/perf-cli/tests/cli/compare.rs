@@ -327,7 +327,8 @@ fn decisions_that_beat_every_single_action_are_good() {
         (verdict(1), verdict(-1)),
         (json!("good"), json!("improvable"))
     );
-    sandbox.write("log.csv", log + "a,,0.2,0.1,300\nb,,0.2,0.1,300\n");
+    let blanks = "a,,0.2,0.1,300\nb,,0.2,0.1,300\na,,0.8,0.9,2700\nb,,0.8,0.9,2700\n";
+    sandbox.write("log.csv", log + blanks);
     assert_eq!(verdict(1), "missing_rows");
 }
 

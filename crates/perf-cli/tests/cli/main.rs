@@ -10,6 +10,7 @@ mod docs;
 mod faults;
 mod fit;
 mod logs;
+mod misleading;
 mod monitor;
 mod retrain;
 mod streams;

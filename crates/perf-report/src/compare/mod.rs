@@ -56,7 +56,11 @@ pub fn document(findings: &Findings) -> Document {
 fn table(findings: &Findings, words: &Words) -> Table {
     let units = Units(findings.kind);
     let [first, second] = &words.names;
-    let mut table = (Table::new().left("").right(first).right(second)).right("Difference (95%)");
+    let difference = match findings.approximate {
+        true => "Difference (approximate 95%)",
+        false => "Difference (95%)",
+    };
+    let mut table = (Table::new().left("").right(first).right(second)).right(difference);
     let mut add = |label: &str, measure: &Measure, has_difference: bool| {
         let [first, second] = measure.values.map(|value| significant(value, 3));
         let difference = measure.difference.as_ref().filter(|_| has_difference);
@@ -73,12 +77,20 @@ fn table(findings: &Findings, words: &Words) -> Table {
     add(units.loss_heading(), &findings.loss, true);
     // On one log the paired loss is the difference of divergences, and sees more than the cells do.
     add("Divergence", &findings.divergence, !findings.paired);
+    if let Some(sharpness) = findings.sharpness.filter(|found| found.favours.is_some()) {
+        let [first, second] = sharpness.values.map(|value| significant(value, 3));
+        table.row(["Sharpness".into(), first, second]);
+    }
     let [a, b] = &findings.forecasters;
     let [error_a, error_b] = [a, b].map(|own| units.error_with_bounds(&own.divergence));
     table.row([units.error_heading().into(), error_a, error_b]);
     let [(word_a, tone_a), (word_b, tone_b)] = [a, b].map(|own| audit::verdict(own.verdict));
+    let audit = match words.unshared_rows() {
+        0 => "Own audit",
+        _ => "Audit of shared rows",
+    };
     table
-        .row(["Own audit", word_a, word_b])
+        .row([audit, word_a, word_b])
         .tone(1, tone_a)
         .tone(2, tone_b);
     table

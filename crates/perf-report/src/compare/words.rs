@@ -2,9 +2,12 @@
 
 use perf_audit::compare::{Disagreement, Findings, LogFindings, Measure, NoUtility, Side};
 use perf_audit::decisions::{self, Interval, Support};
+use perf_audit::log::Reason;
 
 use crate::audit::Units;
-use crate::decisions::{NO_PROPENSITIES, blanks, unvalued, with_bounds};
+use crate::decisions::{
+    NO_PROPENSITIES, WRONG_PROPENSITIES, blanks, caveat, unvalued, with_bounds,
+};
 use crate::format::{in_words, plural, shortened, significant};
 use crate::keywords::verbatim;
 use crate::{Tone, accounting};
@@ -36,6 +39,16 @@ impl<'a> Words<'a> {
         &self.findings.logs[0].decisions
     }
 
+    /// The rows of one log that are left out of both audits because either lacks a forecast.
+    pub fn unshared_rows(&self) -> u64 {
+        match self.findings.paired {
+            true => self.findings.logs[0]
+                .rows
+                .left_out_for(Reason::BlankForecast),
+            false => 0,
+        }
+    }
+
     pub fn decisions(&self) -> (Tone, String, String) {
         let Some(utility) = &self.findings.utility else {
             return self.no_utility();
@@ -61,13 +74,25 @@ impl<'a> Words<'a> {
             ),
             None => " That is the forecaster's doing only if cases were split at random.".into(),
         };
-        (tone, answer, format!("In utility a row, {lead}{basis}"))
+        let caveat = caveat(self.findings.approximate);
+        (
+            tone,
+            answer,
+            format!("In utility a row, {lead}{basis}{caveat}"),
+        )
     }
 
     fn no_utility(&self) -> (Tone, String, String) {
         let advice = match self.findings.no_utility {
             Some(NoUtility::NoOverlap) => {
                 return (Tone::Unsure, "Cannot tell".into(), self.uncovered());
+            }
+            Some(NoUtility::WrongPropensities) => {
+                return (
+                    Tone::Unsure,
+                    "Cannot tell".into(),
+                    WRONG_PROPENSITIES.into(),
+                );
             }
             Some(NoUtility::NoRows) => return no_rows(),
             Some(NoUtility::NoPropensity) if self.first_log().overlap.is_some() => NO_PROPENSITIES,
@@ -112,6 +137,17 @@ impl<'a> Words<'a> {
             }
             Some(_) => {}
         }
+        let sharpness = (self.findings.sharpness).filter(|found| found.outweighs_divergence);
+        if let Some(sharper) = sharpness.and_then(|found| found.favours) {
+            let [sharper, other] =
+                [sharper as usize, 1 - sharper as usize].map(|side| &self.names[side]);
+            let detail = format!(
+                "{sharper} tells apart more of the outcomes within an action and group. Errors that \
+                 cancel in the cells of {other} could outweigh its lower divergence. To tell, put \
+                 both forecasts on one log."
+            );
+            return (Tone::Unsure, "Cannot tell".into(), detail);
+        }
         let (tone, answer, lead) = self.answer(divergence, "is lower by");
         let detail = if self.findings.paired {
             format!(
@@ -119,7 +155,7 @@ impl<'a> Words<'a> {
                 Units(self.findings.kind).loss()
             )
         } else {
-            format!("In divergence by action and group, {lead}")
+            format!("In divergence, each on its own log, {lead}")
         };
         // Being the more accurate is not in itself good news.
         (
@@ -174,13 +210,17 @@ impl<'a> Words<'a> {
         let utility = (findings.utility.as_ref()).map_or_else(String::new, |own| self.stance(own));
         match disagreement {
             Disagreement::LossAndDivergence => {
-                let [first, second] = (findings.forecasters.each_ref())
-                    .map(|own| significant(own.classical.loss - own.unbinned.estimate, 3));
+                let difficulty = (findings.sharpness).map_or([f64::NAN; 2], |own| own.difficulty);
+                let [first, second] = difficulty.map(|value| significant(value, 3));
                 format!(
                     "{loss}, but the divergence {divergence}. The loss also counts how hard each \
                      log's outcomes are to predict: {first} against {second}."
                 )
             }
+            Disagreement::SharpnessAndDivergence => format!(
+                "{loss}, but the divergence {divergence}. The loss also rewards sharpness: telling \
+                 apart the outcomes within an action and group."
+            ),
             Disagreement::LossAndUtility => format!(
                 "{loss}, but the utility {utility}. A loss falls when decisions make the outcome \
                  more predictable, whether or not they make it better."
@@ -211,6 +251,13 @@ impl<'a> Words<'a> {
                 false if own.is_empty() => {}
                 false => limits.push(format!("{name}: {}", own.join(" "))),
             }
+        }
+        if self.unshared_rows() > 0 {
+            limits.push(
+                "A row that lacks either forecast is left out of both audits, and can keep both \
+                 from passing. Audit each forecaster alone for its own verdict."
+                    .into(),
+            );
         }
         if findings.approximate {
             limits.push("The outcome has no bounds, so the intervals are approximate.".into());

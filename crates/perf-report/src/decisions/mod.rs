@@ -14,6 +14,19 @@ const PAGE_RULES: usize = 200;
 
 pub(crate) const NO_PROPENSITIES: &str = "No row has a propensity, so no rule can be valued.";
 
+pub(crate) const WRONG_PROPENSITIES: &str = "The log contradicts the propensities, so no rule is \
+    valued. --propensity must be the chance of the action taken, not of one action on every row.";
+
+/// To follow an answer about utility, if the outcome is unbounded.
+pub(crate) fn caveat(is_approximate: bool) -> &'static str {
+    match is_approximate {
+        true => {
+            " This is approximate: the outcome has no bounds, and a rare large one could change it."
+        }
+        false => "",
+    }
+}
+
 /// The tone, the answer and its reason, for "Were the decisions good?".
 pub fn headline(findings: &Findings) -> (Tone, String, String) {
     let Some(utility) = &findings.utility else {
@@ -35,6 +48,9 @@ pub fn headline(findings: &Findings) -> (Tone, String, String) {
             "Cannot tell",
             "That beats any one action, but the rows left out could overturn it.".to_owned(),
         ),
+        (Verdict::WrongPropensities, _) => {
+            (Tone::Unsure, "Cannot tell", WRONG_PROPENSITIES.to_owned())
+        }
         (Verdict::NoBaseline, _) => (
             Tone::Neutral,
             "Nothing to compare them with",
@@ -51,7 +67,9 @@ pub fn headline(findings: &Findings) -> (Tone, String, String) {
     };
     let realised = with_bounds(&utility.realised);
     let unvalued = (utility.baseline).map_or_else(String::new, |_| unvalued(findings));
-    let detail = format!("Their utility was {realised} a row. {reason}{left_out}{unvalued}");
+    let caveat = caveat(utility.approximate);
+    let detail =
+        format!("Their utility was {realised} a row. {reason}{left_out}{unvalued}{caveat}");
     (tone, answer.to_owned(), detail)
 }
 
@@ -145,8 +163,12 @@ pub fn section(document: &mut Document, findings: &Findings) {
 }
 
 fn rule_table(utility: &Utility) -> Table {
+    let gain = match utility.approximate {
+        true => "Approximate gain over the log",
+        false => "Gain over the log",
+    };
     let mut table = (Table::new().left("Rule").right("Utility"))
-        .right("Gain over the log")
+        .right(gain)
         .right("Effective rows")
         .terminal_rows(TERMINAL_RULES)
         .page_rows(PAGE_RULES);

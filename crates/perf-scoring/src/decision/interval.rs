@@ -40,7 +40,7 @@ impl Interval {
         Self::around(self.estimate - other.estimate, margins)
     }
 
-    /// The difference of two divergences on the same cells of independent logs, by [MOVER](Self::minus).
+    /// The difference of two divergences of independent logs, by [MOVER](Self::minus).
     ///
     /// The estimate is unbiased. The bounds start from estimates raised to 0, as a divergence's do.
     pub fn between_divergences(first: &Estimate, second: &Estimate) -> Self {

@@ -9,6 +9,7 @@
 //! | [`Mean`] | What is the mean of a utility, or of a paired difference of losses? |
 //! | [`Valuation`] | What would following the forecast, or always taking one action, have been worth? |
 //! | [`Contest`] | Which of two forecasts leads to the better decisions? |
+//! | [`Propensities`] | Can the propensities, on which those two rest, be right? |
 //! | [`Invariance`] | Does the model's version change the outcome other than through the action? |
 //!
 //! # Worked task: would treating everyone have done better?
@@ -37,6 +38,7 @@ mod interval;
 mod invariance;
 mod mean;
 mod moments;
+mod propensities;
 mod row;
 mod tally;
 mod valuation;
@@ -46,6 +48,7 @@ pub use contest::{Contest, Standing};
 pub use interval::Interval;
 pub use invariance::{Association, Invariance, Observed, Untestable};
 pub use mean::Mean;
+pub use propensities::{Contradiction, Propensities};
 pub(crate) use row::relabelled;
 pub use row::{Decision, Relabel};
 pub use tally::{Method, RuleValue, Support, Worth};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::row::{check_value, relabelled};
 use super::tally::{Logged, Tally};
-use super::{ALPHA, Decision, Interval, Mean, Relabel, RuleValue};
+use super::{ALPHA, Decision, Interval, Mean, Relabel, Row, RuleValue};
 use super::{MAX_ACTIONS, MAX_CLUSTER_ACTIONS, MAX_FORECAST_ACTIONS};
 use crate::Result;
 
@@ -140,11 +140,16 @@ impl Valuation {
 #[inline]
 pub(super) fn check_decision(decision: &Decision, propensity: f64) -> Result<()> {
     check_value(decision.utility, decision.range)?;
-    decision.row.check()?;
+    check_propensity(&decision.row, propensity)
+}
+
+#[inline]
+pub(super) fn check_propensity(row: &Row, propensity: f64) -> Result<()> {
+    row.check()?;
     // Below this, the cube of an importance weight could overflow.
     let is_valid = (1e-50..=1.0).contains(&propensity);
     Error::unless(is_valid, "the propensity", propensity, "from 1e-50 to 1")?;
-    let found = decision.action().saturating_add(1);
+    let found = (row.action as usize).saturating_add(1);
     Ok(Error::unless_at_most(
         "actions to value",
         found,

@@ -2,6 +2,7 @@
 
 mod invariance;
 mod mean;
+mod propensities;
 mod valuation;
 
 use perf_scoring::decision::{Interval, Row};
