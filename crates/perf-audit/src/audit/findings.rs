@@ -3,7 +3,7 @@
 use perf_scoring::estimate::Assessment;
 use serde::Serialize;
 
-use super::{Assumption, Doubt, Estimate, Level, Options, Part, Rung, Verdict};
+use super::{Assumption, Coordinate, Doubt, Estimate, Level, Options, Part, Rung, Verdict};
 use crate::decisions;
 use crate::log::{Accounting, Kind, Reason, Shape};
 
@@ -19,6 +19,8 @@ pub struct Findings {
     pub divergence: Estimate,
     /// The tolerance on that error.
     pub tolerance: f64,
+    /// Whether that is the default, which follows from the log.
+    pub tolerance_is_default: bool,
     /// The upper bound on the divergence if all the rows left out went against the forecast.
     pub worst_case_upper: f64,
     /// Whether the outcome is unbounded, so that no interval can be guaranteed.
@@ -55,6 +57,8 @@ pub struct Findings {
     pub group_count: usize,
     /// The groups, likewise. Empty with only one.
     pub groups: Vec<GroupFindings>,
+    /// Each column of a vector outcome, judged alone. Empty for other outcomes.
+    pub coordinates: Vec<CoordinateFindings>,
     /// Whether the decisions were good.
     #[serde(flatten)]
     pub decisions: decisions::Findings,
@@ -96,6 +100,16 @@ pub struct GroupFindings {
     pub part: Part,
 }
 
+/// One column of a vector outcome.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CoordinateFindings {
+    /// Its name.
+    pub outcome: String,
+    /// Its own error and verdict.
+    #[serde(flatten)]
+    pub coordinate: Coordinate,
+}
+
 impl Findings {
     pub(super) fn new(
         mut found: Assessment,
@@ -121,11 +135,17 @@ impl Findings {
             group: rows.names.groups[part.id as usize].clone(),
             part,
         };
+        let coordinate = |(outcome, coordinate): (&String, _)| CoordinateFindings {
+            outcome: outcome.clone(),
+            coordinate,
+        };
+        let coordinates = options.log.outcome.iter().zip(found.coordinates);
         Self {
             verdict: found.verdict,
             doubts: found.doubts,
             divergence: found.divergence,
             tolerance: found.tolerance,
+            tolerance_is_default: options.tolerance.is_none(),
             worst_case_upper: found.worst_case_upper,
             approximate: found.approximate,
             classical: Classical {
@@ -146,6 +166,7 @@ impl Findings {
             by: options.log.by.clone(),
             group_count: found.group_count,
             groups: found.groups.into_iter().map(group).collect(),
+            coordinates: coordinates.map(coordinate).collect(),
             decisions,
             assumptions: Vec::new(),
             sources: Vec::new(),

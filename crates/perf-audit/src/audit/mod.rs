@@ -31,9 +31,11 @@ mod partial;
 use perf_scoring::estimate::Settings;
 
 pub use assumptions::{Assumption, Status, Topic};
-pub use findings::{ActionFindings, Classical, Findings, GroupFindings};
+pub use findings::{ActionFindings, Classical, CoordinateFindings, Findings, GroupFindings};
 pub use partial::{PartialAudit, partial_audit};
-pub use perf_scoring::estimate::{Doubt, Estimate, Level, Part, Rung, RungKind, Verdict};
+pub use perf_scoring::estimate::{
+    Coordinate, Doubt, Estimate, Level, Part, Rung, RungKind, Verdict,
+};
 
 use crate::log::{self, Accounting, Log, Rows, Shape, TWINS_ADVICE};
 use crate::suggest::quote;

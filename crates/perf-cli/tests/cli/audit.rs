@@ -317,3 +317,24 @@ fn a_pass_names_a_rare_action_that_is_far_off() {
         "{text}"
     );
 }
+
+#[test]
+fn a_vector_fails_by_a_column_whose_units_are_small() {
+    let sandbox = Sandbox::new();
+    // Each outcome is one of two members. Those for the rate are 0.8 too high.
+    let rows = "x,900,0.1,900,1100,0.9,1.0,1000\nx,1100,0.2,900,1100,0.9,1.0,1000\n";
+    let header = "a,sales,rate,sales_1,sales_2,rate_1,rate_2,n";
+    sandbox.write("log.csv", format!("{header}\n{rows}"));
+    let command = "audit log.csv --action a --outcome sales --outcome rate --count n \
+        --kind ensemble --forecast {outcome}_{member}";
+    let found = sandbox.run(&format!("{command} --json")).json();
+    assert_eq!(found["verdict"], "fail");
+    let [sales, rate] = [0, 1].map(|column| &found["coordinates"][column]);
+    assert_eq!([&sales["outcome"], &sales["verdict"]], ["sales", "pass"]);
+    assert_eq!([&rate["outcome"], &rate["verdict"]], ["rate", "fail"]);
+    let report = sandbox.run(command).success();
+    assert!(
+        report.contains("By outcome") && report.contains("“rate”"),
+        "{report}"
+    );
+}

@@ -50,6 +50,10 @@ impl Ensemble {
         &self.members
     }
 
+    fn atoms_mut(&mut self) -> &mut [[f64; 1]] {
+        self.members.as_chunks_mut().0
+    }
+
     fn atoms(&self) -> &[[f64; 1]] {
         self.members.as_chunks().0
     }
@@ -87,6 +91,10 @@ impl WeightedEnsemble {
     /// Each member with its weight as given, in ascending order of the members.
     pub fn members(&self) -> &[[f64; 2]] {
         &self.members
+    }
+
+    fn atoms_mut(&mut self) -> &mut [[f64; 2]] {
+        &mut self.members
     }
 
     fn atoms(&self) -> &[[f64; 2]] {
@@ -212,6 +220,14 @@ macro_rules! traits_from_atoms {
                     (pair[1][0] - pair[0][0]) * below * (1.0 - below)
                 });
                 2.0 * gaps.fold(0.0, |sum, term| sum + term)
+            }
+
+            fn shifted(&self, by: f64) -> Option<Self> {
+                let mut moved = self.clone();
+                let atoms = moved.atoms_mut();
+                atoms.iter_mut().for_each(|atom| atom[0] += by);
+                let is_finite = atoms.iter().all(|atom| atom[0].is_finite());
+                is_finite.then_some(moved)
             }
 
             fn cramer_to(&self, y: f64) -> f64 {

@@ -110,6 +110,10 @@ macro_rules! traits_from_shape {
             fn mean_cramer_to(&self, other: &Self) -> f64 {
                 $crate::law::shape::mean_cramer_to(self, other)
             }
+
+            fn shifted(&self, by: f64) -> Option<Self> {
+                self.recentred(-by)
+            }
         }
     };
 }

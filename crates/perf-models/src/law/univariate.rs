@@ -46,6 +46,19 @@ pub trait Univariate: Cdf + Sample {
         self.cramer_distance(other) + 0.5 * other.spread()
     }
 
+    /// The law of X + `by`, if the family holds it. A mixture moves only towards 0.
+    ///
+    /// ```
+    /// use perf_models::law::{Exponential, Normal, Univariate};
+    ///
+    /// assert_eq!(Normal::new(1.0, 2.0)?.shifted(3.0), Some(Normal::new(4.0, 2.0)?));
+    /// assert_eq!(Exponential::new(1.0)?.shifted(3.0), None);
+    /// # Ok::<(), perf_models::Error>(())
+    /// ```
+    fn shifted(&self, _by: f64) -> Option<Self> {
+        None
+    }
+
     /// E|X − y|.
     fn mean_distance(&self, y: f64) -> f64 {
         self.cramer_to(y) + 0.5 * self.spread()

@@ -1,6 +1,7 @@
 //! The audit's own two answers, in plain words.
 
 use perf_audit::audit::{Assumption, Doubt, Findings, Part, Status, Topic, Verdict};
+use perf_audit::log::Kind;
 
 use super::{Units, tables};
 use crate::Tone;
@@ -28,6 +29,12 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
             p_value(found.p_value),
         ));
     }
+    if findings.verdict == Verdict::Pass && found.p_value < 0.05 {
+        sentences.push("So there is some error, but less than the tolerance.".into());
+    }
+    if let Some(failed) = coordinates(findings, Verdict::Fail) {
+        sentences.push(format!("Judged alone, the forecast of {failed} fails."));
+    }
     sentences.extend(
         findings
             .doubts
@@ -35,8 +42,13 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
             .map(|&doubt| explain(doubt, findings)),
     );
     if findings.verdict == Verdict::Fail && findings.tolerance == 0.0 {
-        sentences.push(explain(Doubt::NoVariation, findings));
+        sentences.push(
+            "The outcome never varies, so any error fails unless you give --tolerance.".into(),
+        );
     }
+    sentences.extend(
+        tolerance_source(findings).map(|source| format!("The default tolerance follows {source}.")),
+    );
     // A rarely taken action hardly moves the divergence, however wrong it is.
     let is_off = |part: &Part| {
         tables::is_significant(part) && part.divergence.lower > findings.tolerance.powi(2)
@@ -53,6 +65,35 @@ pub fn is_it_right(findings: &Findings) -> (&'static str, String) {
         ));
     }
     (answer, sentences.join(" "))
+}
+
+/// What a default tolerance came from, unless it is 0 or the usual five points.
+fn tolerance_source(findings: &Findings) -> Option<String> {
+    if !findings.tolerance_is_default || findings.tolerance == 0.0 {
+        return None;
+    }
+    let shares = findings.overall.iter().map(|level| level.observed);
+    let seen = shares.enumerate().filter(|&(_, share)| share > 1e-12);
+    let (rarest, share) = seen.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    match findings.kind {
+        Kind::Binary => {
+            (share.min(1.0 - share) < 0.1).then(|| "the rate of the rarer outcome".into())
+        }
+        Kind::Categorical => (share < 0.1)
+            .then(|| format!("the rarest class, {}", quoted(&findings.classes[rarest]))),
+        Kind::Mean => Some("the spread of the outcomes".into()),
+        Kind::Normal | Kind::Ensemble => {
+            Some("the spread of the outcomes and of the errors".into())
+        }
+    }
+}
+
+/// The columns of a vector that have this verdict, if any.
+fn coordinates(findings: &Findings, verdict: Verdict) -> Option<String> {
+    let all = findings.coordinates.iter();
+    let with = all.filter(|one| one.coordinate.verdict == verdict);
+    let names: Vec<String> = with.map(|one| quoted(&one.outcome)).collect();
+    (!names.is_empty()).then(|| in_words(names, "and", 3))
 }
 
 fn explain(doubt: Doubt, findings: &Findings) -> String {
@@ -87,6 +128,10 @@ fn explain(doubt: Doubt, findings: &Findings) -> String {
             "It would pass, but the {incomplete} left out could bring the error to {}{}.",
             units.error(findings.worst_case_upper),
             units.suffix()
+        ),
+        Doubt::Coordinates => format!(
+            "It would pass, but judged alone, the forecast of {} is inconclusive.",
+            coordinates(findings, Verdict::Inconclusive).unwrap_or_default()
         ),
         Doubt::SmallSample => format!(
             "An unbounded outcome needs {} effective rows for a pass.",

@@ -55,6 +55,7 @@ pub fn document(findings: &Findings) -> Document {
             page.figure(&plots::error_and_difficulty(findings), caption);
         });
     }
+    add_coordinates(&mut report, findings);
     decisions::section(&mut report, &findings.decisions);
     add_groups(&mut report, findings);
     add_ladder(&mut report, findings);
@@ -135,10 +136,28 @@ fn loss(findings: &Findings) -> String {
         [findings.classical.loss, findings.classical.difficulty].map(|x| significant(x, 4));
     let [error, lower, upper] =
         [found.estimate, found.lower, found.upper].map(|x| significant(x, 2));
+    let chance = if found.estimate < 0.0 {
+        " Chance can put the estimate of a small error below 0."
+    } else {
+        ""
+    };
     format!(
-        "The {} is {loss}: {error} is the forecast's error (the divergence, {lower} to {upper}) and {difficulty} is the outcome's difficulty.",
+        "The {} is {loss}: {error} is the forecast's error (the divergence, {lower} to {upper}) and {difficulty} is the outcome's difficulty.{chance}",
         Units(findings.kind).loss()
     )
+}
+
+fn add_coordinates(report: &mut Document, findings: &Findings) {
+    if findings.coordinates.is_empty() {
+        return;
+    }
+    report
+        .section("By outcome")
+        .table(tables::coordinates(findings));
+    report.paragraph(format!(
+        "In the other tables, Forecast and Observed are the sum of these over √{}.",
+        findings.coordinates.len()
+    ));
 }
 
 fn add_groups(report: &mut Document, findings: &Findings) {

@@ -1,6 +1,8 @@
 //! The tables of an audit.
 
-use perf_audit::audit::{ActionFindings, Findings, GroupFindings, Part, RungKind, Status};
+use perf_audit::audit::{
+    ActionFindings, CoordinateFindings, Findings, GroupFindings, Part, RungKind, Status,
+};
 
 use super::{Units, answers};
 use crate::format::{p_value, shortened, significant, thousands};
@@ -101,6 +103,36 @@ fn add_part(
     if is_significant(part) {
         table.tone(p_column, Tone::Fail);
     }
+}
+
+pub fn coordinates(findings: &Findings) -> Table {
+    let units = Units(findings.kind);
+    let mut table = (Table::new()
+        .left("Outcome")
+        .right("Forecast")
+        .right("Observed"))
+    .right("Error")
+    .right("Tolerance")
+    .left("Verdict")
+    .terminal_rows(TERMINAL_ACTIONS)
+    .page_rows(PAGE_ACTIONS);
+    for CoordinateFindings {
+        outcome,
+        coordinate,
+    } in &findings.coordinates
+    {
+        let (verdict, tone) = super::verdict(coordinate.verdict);
+        table.row([
+            shortened(outcome, LABEL_WIDTH),
+            units.level(coordinate.level.forecast),
+            units.level(coordinate.level.observed),
+            units.error_with_bounds(&coordinate.divergence),
+            units.tolerance(coordinate.tolerance),
+            verdict.into(),
+        ]);
+        table.tone(5, tone);
+    }
+    table
 }
 
 pub fn ladder(findings: &Findings) -> Table {

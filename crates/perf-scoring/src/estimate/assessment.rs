@@ -17,10 +17,11 @@ pub struct Settings {
     /// |---|---|
     /// | binary | min(0.05, ½ min(ȳ, 1 − ȳ)) |
     /// | categorical | √2 min(0.05, ½ the share of the rarest class that occurs) |
-    /// | real, with a mean f | min(0.1 × their standard deviation, ¼ (E abs(y − f) + E abs(f − f̄))) |
-    /// | real or vector, with a law | min(0.1 √(½ E‖y − y′‖), ¼ E√‖y − y′‖) |
+    /// | real, with a mean | min(0.1 × their standard deviation, ¼ (mean absolute error + ¼ the forecasts' interdecile range)) |
+    /// | real or vector, with a law | min(0.1 √(½ E‖y − y′‖), ¼ the mean root of the loss) |
     ///
-    /// For real outcomes the second term decides only where a few far ones make up the spread.
+    /// The second terms keep a few far outcomes from excusing errors elsewhere, and a good centre
+    /// from excusing a wrong width. They are left out if they are 0.
     pub tolerance: Option<f64>,
     /// The most actions, and the most groups, to report one by one. All of them are examined.
     pub list: usize,
@@ -65,7 +66,8 @@ pub struct Assessment {
     pub divergence: Estimate,
     /// The tolerance on √D.
     pub tolerance: f64,
-    /// Pass when √upper is below the tolerance, fail when √lower is above it.
+    /// Pass when √upper is below the tolerance, fail when √lower is above it. A vector also fails
+    /// if any of its `coordinates` does, and passes only if all do.
     pub verdict: Verdict,
     /// Why the verdict is inconclusive, if it is.
     pub doubts: Vec<Doubt>,
@@ -90,6 +92,22 @@ pub struct Assessment {
     pub actions: Vec<Part>,
     /// Each group's own error, the most significant first. Empty with only one group.
     pub groups: Vec<Part>,
+    /// Each coordinate of a vector, judged alone. Empty for other outcomes.
+    pub coordinates: Vec<Coordinate>,
+}
+
+/// One coordinate of a vector, on cells and with a default tolerance of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Coordinate {
+    /// To fail, its p-value must also be below 0.05 after Bonferroni's correction.
+    pub verdict: Verdict,
+    /// Its divergence.
+    pub divergence: Estimate,
+    /// The tolerance on √D.
+    pub tolerance: f64,
+    /// Its mean forecast against its mean outcome.
+    pub level: Level,
 }
 
 /// The divergence over some cells.

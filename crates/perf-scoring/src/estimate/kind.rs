@@ -101,11 +101,16 @@ impl Kind {
     }
 }
 
-/// The default tolerance on √D for real outcomes.
+/// The default tolerance on √D for real outcomes, from the entropy of them all.
 ///
-/// A few far outcomes can make up nearly all of the entropy, and would excuse any error elsewhere.
-/// They add little to `gap`, the mean of the rule's distance between two outcomes. For outcomes of
-/// two values a quarter of that is half the rate, as it is for a rare event.
-pub(super) fn real_tolerance(entropy: f64, gap: f64) -> f64 {
-    (0.1 * entropy.sqrt()).min(0.25 * gap)
+/// A few far outcomes can make up nearly all of that, and would excuse any error elsewhere. They add
+/// little to `usual`, the size of an ordinary row's error. For a rare claim, a quarter of that is
+/// half the rate, as it is for a rare event.
+pub(super) fn real_tolerance(entropy: f64, usual: f64) -> f64 {
+    let cap = if usual > 0.0 {
+        0.25 * usual
+    } else {
+        f64::INFINITY
+    };
+    (0.1 * entropy.sqrt()).min(cap)
 }

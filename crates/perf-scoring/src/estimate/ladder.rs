@@ -82,7 +82,7 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
         tolerance,
         comparable: whole.units > 0.0,
         lone_error: whole.mean(whole.lone_error),
-        joined_error: whole.mean(whole.spread) - uncertainty.allowance,
+        joined_error: whole.mean(uncertainty.joined_error(&whole)),
         worst_case_upper,
         unbounded_rows: (log.kind == Kind::Mean).then(|| log.effective_rows()),
     };
@@ -105,6 +105,7 @@ pub(super) fn assess(log: &Log<'_>, rule: &dyn Measure, settings: &Settings) -> 
         group_count,
         actions,
         groups,
+        coordinates: Vec::new(),
     })
 }
 

@@ -1,6 +1,7 @@
 //! The leaves of a log, with what is true of it as a whole.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::leaf::{Key, Leaf, Row};
 use super::{GRAIN, Kind};
@@ -121,6 +122,22 @@ impl<'a> Log<'a> {
         });
         let rounding = 1e-26 * mean * mean + 1e-13 * self.total.loss / self.total.weight();
         if variance > rounding { variance } else { 0.0 }
+    }
+
+    /// The distance between the first and the last decile of real forecasts.
+    pub fn forecast_range(&self) -> f64 {
+        let point = |(_, leaf): (u32, &Leaf)| (leaf.mean_forecast()[0], leaf.weight());
+        let mut points: Vec<(f64, f64)> = self.used().map(point).collect();
+        points.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let decile = |points: &mut dyn Iterator<Item = &(f64, f64)>| {
+            let mut left = 0.1 * self.total.weight();
+            let mut inner = points.skip_while(|(_, weight)| {
+                left -= weight;
+                left >= 0.0
+            });
+            inner.next().map_or(0.0, |&(forecast, _)| forecast)
+        };
+        decile(&mut points.iter().rev()) - decile(&mut points.iter())
     }
 
     /// An upper bound on the divergence of all rows, from one on that of the complete rows.

@@ -67,7 +67,7 @@ mod verdict;
 
 pub use action_cells::{ActionCells, log_divergence_plug_in};
 pub use arrays::brier_divergence;
-pub use assessment::{Assessment, Estimate, Level, Part, Rung, RungKind, Settings};
+pub use assessment::{Assessment, Coordinate, Estimate, Level, Part, Rung, RungKind, Settings};
 pub use energy::{EnergyForecast, EnergySummary, energy_divergence};
 pub use kind::Kind;
 pub use leaf::Row;

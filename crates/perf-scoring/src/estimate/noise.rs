@@ -62,11 +62,9 @@ impl Measure for SquaredError<'_> {
         if log.kind != Kind::Mean {
             return log.kind.tolerance(&log.total.mean_outcome());
         }
-        // No sum gives the outcomes' distance from their centre, so go by way of the forecasts.
-        let centre = log.total.mean_forecast()[0];
-        let onward = log.average(|leaf| (leaf.mean_forecast()[0] - centre).abs());
-        let gap = self.absolute_loss / log.total.weight() + onward;
-        real_tolerance(log.outcome_variance(), gap)
+        // A mean says nothing of the noise, so an error that is small beside the forecasts' range is small.
+        let usual = self.absolute_loss / log.total.weight() + 0.25 * log.forecast_range();
+        real_tolerance(log.outcome_variance(), usual)
     }
 }
 

@@ -65,13 +65,19 @@ impl Uncertainty {
         // An error that did not show could lie in the noisiest cell.
         let error = tally.error - tally.bias.min(0.0);
         let upper = bound(tally.noise.largest, error.max(0.0), TAIL);
-        let hidden = tally.lone_error + (tally.spread - self.allowance * tally.weight).max(0.0);
+        let hidden = tally.lone_error + self.joined_error(tally);
         Estimate {
             estimate,
             lower: tally.mean(lower).min(self.ceiling),
             upper: tally.mean(upper + hidden).min(self.ceiling),
             p_value: self.p_value(tally),
         }
+    }
+
+    /// Weight × the error that joined bins could hide, which is part of the loss and so no more.
+    pub fn joined_error(&self, tally: &Tally) -> f64 {
+        let beyond = tally.spread - self.allowance * tally.weight;
+        beyond.min(tally.loss).max(0.0)
     }
 
     /// Matches three cumulants of the estimate under a correct forecast to a scaled χ², or to an

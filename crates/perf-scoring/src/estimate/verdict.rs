@@ -38,6 +38,8 @@ pub enum Doubt {
     /// The outcome is unbounded, and there are fewer than [`Verdict::MIN_UNBOUNDED_ROWS`]
     /// effective rows.
     SmallSample,
+    /// A vector passes as a whole, but not on each of its coordinates.
+    Coordinates,
 }
 
 /// What a verdict rests on. All but the tolerance and the rows are on the scale of D.

@@ -24,6 +24,20 @@ fn mean_distance(a: &[f64], b: &[f64], dimensions: usize) -> f64 {
     all.sum::<f64>() / (a.len() * b.len() / dimensions.pow(2)) as f64
 }
 
+/// The members and the outcome, less the members' mean.
+fn centred(members: &[f64], outcome: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let dimensions = outcome.len();
+    let sum = |axis: usize| {
+        members[axis % dimensions..]
+            .iter()
+            .step_by(dimensions)
+            .sum::<f64>()
+    };
+    let moved = |(axis, x): (usize, &f64)| x - sum(axis) / (members.len() / dimensions) as f64;
+    let all = |points: &[f64]| points.iter().enumerate().map(moved).collect();
+    (all(members), all(outcome))
+}
+
 /// Random rows of ensembles with four members, and the estimate that the definition gives.
 #[allow(clippy::type_complexity)]
 fn ensembles(
@@ -58,7 +72,7 @@ fn ensembles(
     let wanted = by_definition(
         &log.iter().map(|entry| entry.0).collect::<Vec<_>>(),
         |i, j| {
-            let ((_, f, y), (_, g, z)) = (&log[i], &log[j]);
+            let [(f, y), (g, z)] = &[i, j].map(|row| centred(&log[row].1, &log[row].2));
             let between = |a, b| mean_distance(a, b, dimensions);
             0.5 * (between(f, z) + between(g, y) - between(y, z) - between(f, g))
         },
@@ -118,8 +132,9 @@ fn laws_of_one_number_give_the_mean_over_pairs() {
         let rows: Vec<Row> = log.iter().map(|entry| entry.0).collect();
         let wanted = by_definition(&rows, |i, j| {
             let ((_, f, y), (_, g, z)) = (&log[i], &log[j]);
-            let crossed = folded_mean(f[0] - z[0], f[1]) + folded_mean(g[0] - y[0], g[1]);
-            0.5 * (crossed - (y[0] - z[0]).abs() - folded_mean(f[0] - g[0], f[1].hypot(g[1])))
+            let (r, s) = (y[0] - f[0], z[0] - g[0]);
+            let crossed = folded_mean(s, f[1]) + folded_mean(r, g[1]);
+            0.5 * (crossed - (r - s).abs() - folded_mean(0.0, f[1].hypot(g[1])))
         });
         assert_close(
             of_normals.assess(&UNBINNED).unwrap().divergence.estimate,
@@ -131,8 +146,8 @@ fn laws_of_one_number_give_the_mean_over_pairs() {
 #[test]
 fn normal_vectors_give_the_mean_over_pairs() {
     // The mean of a noncentral χ with three degrees of freedom.
-    let mean_gap = |a: &[f64], b: &[f64], scale: f64| {
-        let z = mean_distance(&a[..3], &b[..3], 3) / scale;
+    let mean_norm = |centre: &[f64], scale: f64| {
+        let z = mean_distance(centre, &[0.0; 3], 3) / scale;
         let bell = (2.0 / std::f64::consts::PI).sqrt() * (-0.5 * z * z).exp();
         scale * (bell + (z + 1.0 / z) * libm::erf(z / 2.0_f64.sqrt()))
     };
@@ -147,8 +162,9 @@ fn normal_vectors_give_the_mean_over_pairs() {
         let rows: Vec<Row> = log.iter().map(|entry| entry.0).collect();
         let wanted = by_definition(&rows, |i, j| {
             let ((_, f, y), (_, g, z)) = (&log[i], &log[j]);
-            let crossed = mean_gap(f, z, f[3]) + mean_gap(g, y, g[3]);
-            0.5 * (crossed - mean_distance(y, z, 3) - mean_gap(f, g, f[3].hypot(g[3])))
+            let (r, s) = (&centred(&f[..3], y).1, &centred(&g[..3], z).1);
+            let between = f[3].hypot(g[3]) * (8.0 / std::f64::consts::PI).sqrt();
+            0.5 * (mean_norm(s, f[3]) + mean_norm(r, g[3]) - mean_distance(r, s, 3) - between)
         });
         // The quadrature is good to about 1e-8 of distances that are near 5.
         let found = summary.assess(&UNBINNED).unwrap().divergence.estimate;
@@ -290,6 +306,7 @@ fn forecasting_no_claim_fails_where_claims_are_rare() {
     members[0] = 100.0;
     let right = judge(&Ensemble::new(members).unwrap());
     assert_eq!(right.verdict, Verdict::Pass);
+    // The loss is 100 p² with no claim, and 100 (1 − p)² with one.
     assert_close(right.tolerance, 10.0 * 0.5 * 0.0025 * 0.9975);
 }
 
@@ -319,4 +336,76 @@ fn wild_outcomes_do_not_excuse_a_law_that_is_wrong_elsewhere() {
             assert!(found.divergence.upper > least, "{wild_rows} rows of {wild}");
         }
     }
+}
+
+#[test]
+fn good_centres_do_not_excuse_a_wrong_width() {
+    let verdict = |range: f64, scale| {
+        let (rng, mut summary) = (&mut seeded(0), EnergySummary::new());
+        for _ in 0..10_000 {
+            let [centre, noise] = [range, 1.0].map(|sd| sd * rng.sample::<f64, _>(StandardNormal));
+            let forecast = Normal::new(centre, scale).unwrap();
+            summary
+                .observe(Row::action(0), forecast, centre + noise)
+                .unwrap();
+        }
+        summary.assess(&Settings::default()).unwrap().verdict
+    };
+    assert_eq!(verdict(30.0, 1.0), Verdict::Pass);
+    for (range, scale) in [(30.0, 0.01), (30.0, 3.0), (1000.0, 0.01), (1000.0, 3.0)] {
+        assert_eq!(verdict(range, scale), Verdict::Fail, "{range}, {scale}");
+    }
+}
+
+/// The verdicts of the whole and of each coordinate, with `stated` turning true means into forecast ones.
+fn judge_pair(units: [f64; 2], stated: fn([f64; 2]) -> [f64; 2]) -> [[Verdict; 3]; 3] {
+    let rng = &mut seeded(0);
+    let (mut normals, mut ensembles) = (
+        EnergySummary::new(),
+        [EnergySummary::new(), EnergySummary::new()],
+    );
+    for index in 0..4000 {
+        let means = [[-3.0, 3.0], [3.0, -3.0]][index % 2];
+        let in_units = |point: [f64; 2]| vec![units[0] * point[0], units[1] * point[1]];
+        let centre = in_units(stated(means));
+        let laws = [0, 1].map(|axis| Normal::new(centre[axis], units[axis]).unwrap());
+        let outcome = in_units(means.map(|mean| mean + rng.sample::<f64, _>(StandardNormal)));
+        normals
+            .observe(Row::action(0), laws.to_vec(), outcome)
+            .unwrap();
+
+        let step = [-1.0, 1.0][rng.random_range(0..2)];
+        let member =
+            |(member, axis): (usize, usize)| centre[axis] + [-1.0, 1.0][member] * units[axis];
+        let law = VectorEnsemble::new(Array2::from_shape_fn((2, 2), member)).unwrap();
+        for (summary, law) in ensembles
+            .iter_mut()
+            .zip([law.clone(), law.weighted([2.0; 2]).unwrap()])
+        {
+            summary
+                .observe(Row::action(0), law, in_units(means.map(|mean| mean + step)))
+                .unwrap();
+        }
+    }
+    let settings = Settings::default();
+    let [plain, weighted] = ensembles.map(|summary| summary.assess(&settings));
+    [normals.assess(&settings), plain, weighted].map(|found| {
+        let found = found.unwrap();
+        [
+            found.verdict,
+            found.coordinates[0].verdict,
+            found.coordinates[1].verdict,
+        ]
+    })
+}
+
+#[test]
+fn a_vector_is_judged_on_each_coordinate_too() {
+    use Verdict::{Fail, Pass};
+    assert_eq!(judge_pair([1.0, 1e-4], |means| means), [[Pass; 3]; 3]);
+    assert_eq!(judge_pair([1.0; 2], |[a, b]| [b, a]), [[Fail; 3]; 3]);
+    assert_eq!(
+        judge_pair([1.0, 1e-4], |[a, b]| [a, b + 5.0]),
+        [[Fail, Pass, Fail]; 3]
+    );
 }

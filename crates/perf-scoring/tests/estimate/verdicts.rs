@@ -290,3 +290,30 @@ fn wild_outcomes_do_not_excuse_a_mean_that_is_wrong_elsewhere() {
         assert_ne!(assess(Kind::Mean, &counted(&rows)).verdict, Verdict::Pass);
     }
 }
+
+#[test]
+fn large_values_that_are_forecast_well_do_not_excuse_the_rest() {
+    let log = |small| {
+        counted(&[
+            (0, [small], 90.0, 49_500),
+            (0, [small], 110.0, 49_500),
+            (1, [50_000.0], 50_000.0, 1000),
+        ])
+    };
+    assert_eq!(assess(Kind::Mean, &log(0.0)).verdict, Verdict::Fail);
+    assert_eq!(assess(Kind::Mean, &log(100.0)).verdict, Verdict::Pass);
+}
+
+#[test]
+fn a_mean_that_equals_every_outcome_passes() {
+    let rng = &mut seeded(0);
+    let exact = |_| {
+        let amount = (2.0 * rng.sample::<f64, _>(rand_distr::StandardNormal)).exp();
+        (Row::action(0), vec![amount], amount)
+    };
+    let found = assess(Kind::Mean, &(0..10_000).map(exact).collect::<Vec<Entry>>());
+    assert_eq!(
+        (found.verdict, found.divergence.upper),
+        (Verdict::Pass, 0.0)
+    );
+}

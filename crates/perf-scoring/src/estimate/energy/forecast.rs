@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use ndarray::Array1;
+use perf_math::special::FRAC_1_SQRT_PI;
 use perf_models::Error as Input;
 use perf_models::law::{Ensemble, Normal, Univariate, VectorEnsemble};
 
@@ -17,10 +19,17 @@ pub trait EnergyForecast<Y>: Any + Clone + PartialEq + Send + Sync {
     /// The outcome as a point.
     fn coordinates(outcome: &Y) -> &[f64];
 
+    /// The same, to be moved.
+    fn coordinates_mut(outcome: &mut Y) -> &mut [f64];
+
+    /// Moves the law so that it is centred on 0, and returns where its centre was. A law that cannot
+    /// be moved stays, and returns `None`.
+    fn take_centre(&mut self) -> Result<Option<Y>>;
+
     /// A typical value, by which forecasts are binned. For a vector it is Σ E X_k / √d.
     fn centre(&self) -> f64;
 
-    /// Any measure of how wide it is, by which forecasts are binned too.
+    /// A measure of how wide it is, by which forecasts are binned too. It is at most ½ E‖X − X′‖.
     fn width(&self) -> Result<f64>;
 
     /// E‖X − y‖ − ½ E‖X − X′‖.
@@ -33,6 +42,18 @@ pub trait EnergyForecast<Y>: Any + Clone + PartialEq + Send + Sync {
 impl<L: Univariate + PartialEq> EnergyForecast<f64> for L {
     fn coordinates(outcome: &f64) -> &[f64] {
         std::slice::from_ref(outcome)
+    }
+
+    fn coordinates_mut(outcome: &mut f64) -> &mut [f64] {
+        std::slice::from_mut(outcome)
+    }
+
+    fn take_centre(&mut self) -> Result<Option<f64>> {
+        let centre = self.centre();
+        Ok(self.shifted(-centre).map(|centred| {
+            *self = centred;
+            centre
+        }))
     }
 
     fn centre(&self) -> f64 {
@@ -69,8 +90,22 @@ impl EnergyForecast<Vec<f64>> for VectorEnsemble {
         outcome
     }
 
+    fn coordinates_mut(outcome: &mut Vec<f64>) -> &mut [f64] {
+        outcome
+    }
+
+    fn take_centre(&mut self) -> Result<Option<Vec<f64>>> {
+        let mean = mean_member(self);
+        let centred = Self::new(&self.members() - &mean)?;
+        *self = match self.weights() {
+            Some(weights) => centred.weighted(weights)?,
+            None => centred,
+        };
+        Ok(Some(mean.to_vec()))
+    }
+
     fn centre(&self) -> f64 {
-        perf_models::Law::expect(self, |member| project(member))
+        project(&mean_member(self).to_vec())
     }
 
     fn width(&self) -> Result<f64> {
@@ -91,12 +126,21 @@ impl EnergyForecast<Vec<f64>> for Vec<Normal> {
         outcome
     }
 
+    fn coordinates_mut(outcome: &mut Vec<f64>) -> &mut [f64] {
+        outcome
+    }
+
+    fn take_centre(&mut self) -> Result<Option<Vec<f64>>> {
+        let centres = self.iter_mut().map(Normal::take_centre);
+        centres.collect()
+    }
+
     fn centre(&self) -> f64 {
         project(&self.iter().map(Normal::loc).collect::<Vec<_>>())
     }
 
     fn width(&self) -> Result<f64> {
-        Ok(self.iter().map(Normal::scale).fold(0.0, f64::hypot))
+        Ok(FRAC_1_SQRT_PI * self.iter().map(Normal::scale).fold(0.0, f64::hypot))
     }
 
     fn loss(&self, outcome: &Vec<f64>) -> Result<f64> {
@@ -116,6 +160,19 @@ impl EnergyForecast<Vec<f64>> for Vec<Normal> {
 /// The component along the diagonal.
 pub(super) fn project(point: &[f64]) -> f64 {
     point.iter().sum::<f64>() / (point.len() as f64).sqrt()
+}
+
+fn mean_member(law: &VectorEnsemble) -> Array1<f64> {
+    let members = law.members();
+    let mut mean = Array1::zeros(members.ncols());
+    for (index, member) in members.outer_iter().enumerate() {
+        let equal = 1.0 / members.nrows() as f64;
+        mean.scaled_add(
+            law.weights().map_or(equal, |weights| weights[index]),
+            &member,
+        );
+    }
+    mean
 }
 
 fn mean_distance(a: &[Normal], b: &[Normal]) -> f64 {

@@ -1,6 +1,7 @@
 //! A log of full predictive laws, under the energy score.
 
 mod columns;
+mod coordinates;
 mod forecast;
 mod line;
 mod normal_vector;
@@ -29,6 +30,9 @@ use crate::decision::Relabel;
 /// ```text
 /// h(i, j) = ½ (E‖X_i − y_j‖ + E‖X_j − y_i‖ − ‖y_i − y_j‖ − E‖X_i − X_j‖)
 /// ```
+///
+/// where each row is first moved so that its forecast is centred on 0, if its law can be. That leaves
+/// its own divergence as it is, and lets rows show a common error though their forecasts do not overlap.
 ///
 /// A sort sums all the pairs of a cell whose outcome is one number, when it has one forecast or
 /// only ensembles, and no clusters. Otherwise, past about 500 rows, each row meets a fixed
@@ -84,6 +88,23 @@ struct Record<Y> {
 struct Records<F, Y> {
     rows: Vec<Record<Y>>,
     forecasts: Vec<F>,
+}
+
+impl<F: EnergyForecast<Y>, Y: Send> Records<F, Y> {
+    /// Moves each forecast to 0, and its outcomes with it.
+    fn centre(&mut self) -> Result<()> {
+        let forecasts = self.forecasts.par_iter_mut().with_min_len(GRAIN);
+        let centres: Vec<Option<Y>> = forecasts.map(F::take_centre).collect::<Result<_>>()?;
+        for Record {
+            forecast, outcome, ..
+        } in &mut self.rows
+        {
+            let centre = centres[*forecast].iter().flat_map(F::coordinates);
+            (F::coordinates_mut(outcome).iter_mut().zip(centre))
+                .for_each(|(y, centre)| *y -= centre);
+        }
+        Ok(())
+    }
 }
 
 impl<F, Y> Default for EnergySummary<F, Y> {
@@ -173,7 +194,15 @@ impl<F: EnergyForecast<Y>, Y: Send + Sync> EnergySummary<F, Y> {
     }
 
     /// Forms the cells, and judges the forecast on them. A log with no rows is inconclusive.
-    pub fn assess(mut self, settings: &Settings) -> Result<Assessment> {
+    ///
+    /// A [`VectorEnsemble`](perf_models::law::VectorEnsemble) or a `Vec<Normal>` is also judged on
+    /// each of its [coordinates](Assessment::coordinates).
+    pub fn assess(self, settings: &Settings) -> Result<Assessment> {
+        let coordinates = self.coordinates(settings)?;
+        Ok(self.assess_whole(settings)?.with_coordinates(coordinates))
+    }
+
+    fn assess_whole(mut self, settings: &Settings) -> Result<Assessment> {
         // Each cell is visited many times, so its rows should lie together in memory.
         self.rows.par_sort_unstable_by_key(|row| row.key().bin());
         let leaves: Vec<Leaf> = self
@@ -188,7 +217,9 @@ impl<F: EnergyForecast<Y>, Y: Send + Sync> EnergySummary<F, Y> {
         };
         records.rows.shrink_to_fit();
         let log = Log::new(Kind::Mean, &leaves, 0, self.incomplete)?;
-        ladder::assess(&log, &pairs::Pairs::new(&records, &log)?, settings)
+        let entropy = pairs::pooled_entropy(&records, &log)?;
+        records.centre()?;
+        ladder::assess(&log, &pairs::Pairs::new(&records, &log, entropy), settings)
     }
 
     /// One row, as if its forecast were its centre.

@@ -31,13 +31,10 @@ const FAR: f64 = 10.0;
 pub(super) struct Pairs<'a, F, Y> {
     records: &'a Records<F, Y>,
     log: &'a Log<'a>,
-    lags: usize,
-    /// ½ E‖Y − Y′‖ over the whole log.
+    /// See [`pooled_entropy`].
     entropy: f64,
-    /// E√‖Y − Y′‖, likewise.
-    gap: f64,
-    /// The loss from which a row is far.
-    far: f64,
+    /// The square of the mean root of the loss, to which a few far rows add little.
+    usual_loss: f64,
 }
 
 /// What a cell's pairs show, before it borrows from other cells.
@@ -48,8 +45,9 @@ struct Cell {
     sampling: f64,
     /// The variance of h about the estimate, with any dependence within clusters.
     mean_square: f64,
-    /// The least Σ w² of the noise, given the far rows.
+    /// The least Σ w² of the noise, given the far rows that came, and given those that were forecast.
     far_squares: f64,
+    forecast_squares: f64,
     units: f64,
     /// The share of all pairs that the estimate uses.
     coverage: f64,
@@ -58,28 +56,17 @@ struct Cell {
 }
 
 impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
-    pub fn new(records: &'a Records<F, Y>, log: &'a Log<'a>) -> Result<Self> {
-        let lags = (PAIRS / log.leaves.len().max(1)).max(MIN_LAGS);
-        let ring = Ring::new(&Vec::from_iter(0..log.leaves.len() as u32), lags);
-        let sums = ring.sum(log.leaves, false, |rows| Distances::new(records, rows))?;
-        let [weight, roots, distances] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
-        let with_themselves: f64 = log.leaves.iter().map(|leaf| leaf.weight().powi(2)).sum();
-        let mean = |sum: f64| match sum > 0.0 {
-            true => sum / (weight + with_themselves),
-            false => 0.0,
-        };
+    pub fn new(records: &'a Records<F, Y>, log: &'a Log<'a>, entropy: f64) -> Self {
         let rows = log.leaves.iter().zip(&records.rows);
         let root =
             |(leaf, record): (&Leaf, &Record<Y>)| leaf.weight() * record.loss.max(0.0).sqrt();
         let usual_loss = (rows.map(root).sum::<f64>() / log.total.weight()).powi(2);
-        Ok(Self {
+        Self {
             records,
             log,
-            lags,
-            entropy: 0.5 * mean(distances),
-            gap: mean(roots),
-            far: FAR * usual_loss,
-        })
+            entropy,
+            usual_loss,
+        }
     }
 
     fn leaf(&self, row: u32) -> &'a Leaf {
@@ -100,7 +87,10 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
 
     /// `None` for a cell of one unit.
     fn cell(&self, members: &[u32], rows: &Leaf) -> Result<Option<Cell>> {
-        let (ring, clustered) = (Ring::new(members, self.lags), self.log.clusters.is_some());
+        let (ring, clustered) = (
+            Ring::new(members, lags(self.log)),
+            self.log.clusters.is_some(),
+        );
         let sums = ring.sum(self.log.leaves, clustered, |rows| {
             Kernels::new(self.records, rows)
         })?;
@@ -112,7 +102,7 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
             .filter(|&&row| has_copies && self.leaf(row).rows > 1.0);
         let copies = repeated.map(|&row| (self.leaf(row), self.record(row).loss));
         let seen = ring.coverage();
-        let [mut total, mut sampled, _] = sums.weight.map(|sum| 2.0 / seen * sum);
+        let [mut total, mut sampled] = sums.weight.map(|sum| 2.0 / seen * sum);
         for (leaf, loss) in copies.clone() {
             total += leaf.residuals.pair_weight();
             sampled += leaf.residuals.pair_weight() * loss;
@@ -144,10 +134,17 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
         }
         (cell.sampling, scatter) = (size / (total * total), scatter / (total * total));
         // The term of two far rows is about their loss, but there may be no such pair to show it.
-        let beyond = |row: u32| (self.record(row).loss - self.far).max(0.0);
-        let far_rows = members.iter().filter(|&&row| beyond(row) > 0.0);
-        let far_scale = far_rows.map(|&row| self.leaf(row).residuals.weight_squares * beyond(row));
-        cell.far_squares = (far_scale.sum::<f64>() / all.weight).powi(2) / cell.coverage;
+        let beyond = |row: u32| (self.record(row).loss - FAR * self.usual_loss).max(0.0);
+        let [mut came, mut forecast] = [0.0; 2];
+        for &row in members {
+            let (leaf, near) = (self.leaf(row), self.record(row).loss - beyond(row));
+            let own = leaf.residuals.weight_squares;
+            came += own * beyond(row);
+            // A right forecast expects at least its width in loss. What is not near must be far.
+            forecast += (own * leaf.implied_variance).sqrt() - own * near;
+        }
+        [cell.far_squares, cell.forecast_squares] =
+            [came, forecast].map(|sum: f64| (sum.max(0.0) / all.weight).powi(2) / cell.coverage);
         if clustered {
             let centred = |(pair, [weight, term]): (u64, [f64; 2])| {
                 (
@@ -232,6 +229,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
                 let shrunk = (freedom(cell) * cell.mean_square + PRIOR_ROWS * pooled)
                     / (freedom(cell) + PRIOR_ROWS);
                 let squares = weight * weight * cell.sampling * shrunk.max(cell.mean_square);
+                let squares = squares.max(cell.forecast_squares);
                 let share = if self.log.clusters.is_some() {
                     1.0
                 } else {
@@ -260,7 +258,7 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
     }
 
     fn default_tolerance(&self) -> f64 {
-        real_tolerance(self.entropy, self.gap)
+        real_tolerance(self.entropy, self.usual_loss.sqrt())
     }
 
     /// As for a small shift of a normal law with the log's entropy.
@@ -271,6 +269,25 @@ impl<F: EnergyForecast<Y>, Y: Sync> Measure for Pairs<'_, F, Y> {
             0.0
         }
     }
+}
+
+/// ½ E‖Y − Y′‖ over the whole log.
+pub(super) fn pooled_entropy<F: EnergyForecast<Y>, Y: Sync>(
+    records: &Records<F, Y>,
+    log: &Log<'_>,
+) -> Result<f64> {
+    let ring = Ring::new(&Vec::from_iter(0..log.leaves.len() as u32), lags(log));
+    let sums = ring.sum(log.leaves, false, |rows| Distances::new(records, rows))?;
+    let [weight, distance] = sums.weight.map(|sum| 2.0 / ring.coverage() * sum);
+    let with_themselves: f64 = log.leaves.iter().map(|leaf| leaf.weight().powi(2)).sum();
+    Ok(match distance > 0.0 {
+        true => 0.5 * distance / (weight + with_themselves),
+        false => 0.0,
+    })
+}
+
+fn lags(log: &Log<'_>) -> usize {
+    (PAIRS / log.leaves.len().max(1)).max(MIN_LAGS)
 }
 
 /// The dependence between cells, from what each pair of clusters adds in each.

@@ -29,13 +29,13 @@ pub(super) trait Terms {
 /// Sums over pairs of rows i and j, of different clusters where those count.
 #[derive(Default)]
 pub(super) struct Sums {
-    /// Of wᵢ wⱼ, times 1, the term and its square.
-    pub weight: [f64; 3],
-    /// Of (Σ w²)ᵢ (Σ w²)ⱼ, likewise.
+    /// Of wᵢ wⱼ, times 1 and times the term.
+    pub weight: [f64; 2],
+    /// Of (Σ w²)ᵢ (Σ w²)ⱼ, times 1, the term and its square.
     pub of_all_pairs: [f64; 3],
     /// Of (wᵢ wⱼ)², likewise.
     pub of_sampling: [f64; 3],
-    /// The first two of `weight` for each pair of clusters, in order.
+    /// `weight` for each pair of clusters, in order.
     pub by_clusters: Vec<(u64, [f64; 2])>,
 }
 

@@ -35,11 +35,10 @@ impl Distances {
     }
 }
 
-/// The root of each distance, which is on the scale of √D.
 impl Terms for Distances {
     fn at_lag(&self, lag: usize, terms: &mut [f64]) -> Result<()> {
         for (row, term) in terms.iter_mut().enumerate() {
-            *term = self.between(row, row + lag).sqrt();
+            *term = self.between(row, row + lag);
         }
         Ok(())
     }
