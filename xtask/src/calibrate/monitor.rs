@@ -78,7 +78,7 @@ const CORRECT: [Setting; 7] = [
     correct("The truth follows past residuals", 10_000, offsetting),
 ];
 
-const WRONG: [Setting; 10] = [
+const WRONG: [Setting; 11] = [
     wrong("20% forecast, 25% true", 0, 20_000, shifted),
     wrong(
         "The same, after 20,000 correct rows",
@@ -113,6 +113,7 @@ const WRONG: [Setting; 10] = [
             (action, 0.25, [0.2, 0.3][action])
         },
     ),
+    wrong("50% forecast, 51% true", 0, 200_000, |_, _| (0, 0.5, 0.51)),
     wrong("Rare events: 0.1% forecast, 0.3% true", 0, 50_000, rare),
     wrong("Rare events: 0 forecast, 0.1% true", 0, 50_000, |_, _| {
         (0, 0.0, 0.001)

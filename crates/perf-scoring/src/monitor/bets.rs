@@ -7,13 +7,18 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cell, Direction, Evidence, Observation};
 
-/// Those that win on events come first.
-const TILTS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, -0.1, -0.25, -0.5, -1.0];
+type ByTilt = [f64; 16];
+
+/// Those that win on events come first, and on each side the four large ones.
+const TILTS: ByTilt = [
+    0.1, 0.25, 0.5, 1.0, 0.0025, 0.006, 0.015, 0.04, //
+    -0.1, -0.25, -0.5, -1.0, -0.0025, -0.006, -0.015, -0.04,
+];
 
 /// A bet is held at this, which only lowers the e-value, so that it never overflows.
 const MAX_WORTH: f64 = 1e100;
 
-static GROWTH: LazyLock<[f64; 8]> = LazyLock::new(|| TILTS.map(libm::exp));
+static GROWTH: LazyLock<ByTilt> = LazyLock::new(|| TILTS.map(libm::exp));
 
 /// The share of the k-th of endlessly many: 3/((j + 3)(j + 4)) for the j-th doubling, spread evenly.
 #[inline]
@@ -30,7 +35,7 @@ pub(super) fn share(k: u64) -> f64 {
 }
 
 /// What one row multiplies a bet by, for each tilt.
-pub(super) struct Factors([f64; 8]);
+pub(super) struct Factors(ByTilt);
 
 impl Factors {
     #[inline]
@@ -43,7 +48,7 @@ impl Factors {
         )
     }
 
-    pub fn ln(&self) -> [f64; 8] {
+    pub fn ln(&self) -> ByTilt {
         self.0.map(libm::log)
     }
 }
@@ -60,7 +65,7 @@ pub(super) struct Bets {
     staked: f64,
     /// For each tilt, what the stakes of all start times are now worth, were the whole capital on
     /// that tilt. In a monitor for counts, its logarithm.
-    worth: [f64; 8],
+    worth: ByTilt,
 }
 
 impl Bets {
@@ -72,7 +77,7 @@ impl Bets {
             expected: 0.0,
             capital,
             staked: 0.0,
-            worth: [0.0; 8],
+            worth: [0.0; TILTS.len()],
         }
     }
 
@@ -90,7 +95,7 @@ impl Bets {
         self.capital * mean(from_fn(|tilt| self.worth[tilt] - before[tilt]))
     }
 
-    pub fn settle_count(&mut self, row: Observation, log_factors: &[f64; 8], count: u64) {
+    pub fn settle_count(&mut self, row: Observation, log_factors: &ByTilt, count: u64) {
         self.tally(row, count);
         self.staked = 1.0;
         self.worth = from_fn(|tilt| self.worth[tilt] + count as f64 * log_factors[tilt]);
@@ -133,7 +138,7 @@ impl Bets {
         }
     }
 
-    fn worth(&self, is_counted: bool) -> [f64; 8] {
+    fn worth(&self, is_counted: bool) -> ByTilt {
         if is_counted {
             self.worth.map(|log| libm::exp(log).min(MAX_WORTH))
         } else {
@@ -156,9 +161,11 @@ impl Bets {
     }
 }
 
-/// Sums in halves, which vectorises.
+/// The mean by the tilts' shares. A small tilt has a third of a large one's, since an error that
+/// needs it is less urgent. It sums in halves, which vectorises.
 #[inline]
-fn mean(values: [f64; 8]) -> f64 {
-    let fours: [f64; 4] = from_fn(|index| values[index] + values[index + 4]);
-    ((fours[0] + fours[2]) + (fours[1] + fours[3])) / 8.0
+fn mean(values: ByTilt) -> f64 {
+    let sizes: [f64; 8] = from_fn(|index| values[index] + values[index + 8]);
+    let fours: [f64; 4] = from_fn(|index| 3.0 * sizes[index] + sizes[index + 4]);
+    ((fours[0] + fours[2]) + (fours[1] + fours[3])) / 32.0
 }

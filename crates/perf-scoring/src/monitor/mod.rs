@@ -37,13 +37,16 @@
 //!
 //! | Among | Shares |
 //! |---|---|
-//! | Tilts | ⅛ each for θ = ±0.1, ±0.25, ±0.5, ±1 |
+//! | Tilts | 3/32 each for θ = ±0.1, ±0.25, ±0.5, ±1, and 1/32 each for ±0.0025, ±0.006, ±0.015, ±0.04 |
 //! | Kinds of cell | ⅙ each for all rows, a forecast bin, an action, and an action and bin; ⅙ each for a group, and an action, bin and group, which go to the fourth kind without groups |
 //! | Cells of a kind | the k-th to appear gets s(k) |
 //! | Start times | a bet that starts at a cell's k-th row gets s(k) |
 //!
 //! Here s(k) = 3 / ((j + 3)(j + 4)·2ʲ) with j = ⌊log₂ k⌋, which sums to 1 and falls so slowly that
 //! a late change is still found soon. The odds of the forecast double from one bin to the next.
+//!
+//! A bet gains in the long run only if the forecast's log odds are off by more than about θ/2. So
+//! an error under 0.00125 in the log odds is never found, however many rows there are.
 //!
 //! The guarantee needs rows in the order in which their outcomes came to be, each forecast correct
 //! given the rows before it. It fails for rows that are clustered, weighted or sorted by outcome.
@@ -256,7 +259,8 @@ impl Monitor {
     /// monitor.observe(Observation { action: 0, group: None, forecast: 0.0, event: true })?;
     ///
     /// // Each kind's first cell gets ¼, and bets ¼ of that on its first row. The factors are exp(θ).
-    /// let mean_factor = [0.1, 0.25, 0.5, 1.0].map(f64::cosh).iter().sum::<f64>() / 4.0;
+    /// let sum = |tilts: [f64; 4]| tilts.map(f64::cosh).iter().sum::<f64>();
+    /// let mean_factor = (3.0 * sum([0.1, 0.25, 0.5, 1.0]) + sum([0.0025, 0.006, 0.015, 0.04])) / 16.0;
     /// assert!((monitor.e_value() - (15.0 + mean_factor) / 16.0).abs() < 1e-15);
     /// # Ok::<(), perf_scoring::Error>(())
     /// ```

@@ -4,7 +4,17 @@ use perf_scoring::monitor::{Bin, Direction, Monitor, Observation};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const TILTS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, -0.1, -0.25, -0.5, -1.0];
+/// Each positive tilt with its share. The negative ones have the same.
+const TILTS: [(f64, f64); 8] = [
+    (0.0025, 1.0 / 32.0),
+    (0.006, 1.0 / 32.0),
+    (0.015, 1.0 / 32.0),
+    (0.04, 1.0 / 32.0),
+    (0.1, 3.0 / 32.0),
+    (0.25, 3.0 / 32.0),
+    (0.5, 3.0 / 32.0),
+    (1.0, 3.0 / 32.0),
+];
 
 fn row(action: u32, forecast: f64, event: bool) -> Observation {
     Observation {
@@ -68,12 +78,13 @@ fn by_definition(rows: &[Observation]) -> f64 {
         for (position, cell) in cells.iter().enumerate() {
             let members: Vec<&Observation> = rows.iter().filter(|row| key(row) == *cell).collect();
             for start in 0..members.len() {
-                for tilt in TILTS {
+                for (tilt, part) in TILTS.iter().flat_map(|&(t, part)| [(t, part), (-t, part)]) {
                     let factor = |row: &&Observation| {
                         (tilt * f64::from(row.event)).exp() / (1.0 + row.forecast * tilt.exp_m1())
                     };
                     let product: f64 = members[start..].iter().map(factor).product();
-                    e_value += share(position + 1) * share(start + 1) * (product - 1.0) / 48.0;
+                    e_value +=
+                        share(position + 1) * share(start + 1) * part * (product - 1.0) / 6.0;
                 }
             }
         }
@@ -222,6 +233,33 @@ fn counts_raise_an_alarm_only_when_their_totals_are_off() {
             .unwrap();
         assert_eq!(monitor.check().is_some(), is_off);
     }
+}
+
+#[test]
+fn a_small_error_is_found_down_to_half_the_smallest_tilt() {
+    let is_found = |events: u64, rows: u64| {
+        let mut monitor = Monitor::for_counts(0.05).unwrap();
+        monitor.observe_count(row(0, 0.5, true), events).unwrap();
+        monitor
+            .observe_count(row(0, 0.5, false), rows - events)
+            .unwrap();
+        monitor.check().is_some()
+    };
+    // A standard deviation is 500 events.
+    for (events, is_off) in [(512_000, true), (497_500, true), (501_000, false)] {
+        assert_eq!(is_found(events, 1_000_000), is_off, "{events}");
+    }
+    // The log odds are off by 0.00128, and by 0.0012.
+    assert!(is_found(5_003_200_000, 10_000_000_000));
+    assert!(!is_found(5_003_000_000, 10_000_000_000));
+}
+
+#[test]
+fn a_small_error_is_found_row_by_row() {
+    assert_eq!(
+        alarms(10, 150_000, 0.05, |_, _, _| (0, 0.5, 0.512)).len(),
+        10
+    );
 }
 
 #[test]
