@@ -53,14 +53,11 @@ pub enum Error {
     )]
     Raced { file: String },
     #[error(
-        "{file} has been fed already{}, and would count twice; if its rows are new and only look the same, add a column of times or ids",
-        if file == earlier { String::new() } else { format!(", as {earlier}") }
+        "{file} has rows that were fed already{}, and they would count twice; feed only the new rows, \
+         those that came after the last run's, and not a log that has grown or a window that overlaps",
+        if file == earlier { String::new() } else { format!(", in {earlier}") }
     )]
     AlreadyFed { file: String, earlier: String },
-    #[error(
-        "{file} starts with the same rows as {earlier} did when it was fed, and they would count twice; feed only the new rows, or if they only look the same, add a column of times or ids"
-    )]
-    Overlap { file: String, earlier: String },
     #[error(
         "{place}: {} may or may not be the same as the earlier {}; {TWINS_ADVICE}",
         list(labels),

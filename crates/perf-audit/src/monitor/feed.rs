@@ -1,13 +1,15 @@
 //! The rows of a log, given to the monitor.
 
+use std::mem::take;
+
 use foldhash::HashMap;
 use perf_scoring::monitor::Observation;
 
-use super::fingerprint::Fingerprint;
+use super::repeats::{Fed, Memory, Reading};
 use super::state::State;
 use super::{Error, Options, Point};
 use crate::log::{Accounting, Log, Rows, label_key};
-use crate::table::Place;
+use crate::table::{Input, Place};
 
 /// The history keeps between half this many points and this many.
 const MAX_POINTS: u64 = 128;
@@ -15,14 +17,9 @@ const MAX_POINTS: u64 = 128;
 pub(super) fn feed(
     state: &mut State,
     log: &mut Log,
+    input: &Input,
     options: &Options,
 ) -> Result<Accounting, Error> {
-    // The files are read twice, first to recognise them.
-    log.table_mut().spool()?;
-    let prints = Fingerprint::of_each(log.table())?;
-    prints
-        .iter()
-        .try_for_each(|print| print.refuse_if_among(&state.files))?;
     if state
         .monitor
         .cells()
@@ -34,20 +31,18 @@ pub(super) fn feed(
     let mut feeder = Feeder {
         actions: Ids::new(&state.actions, options.log.exact_labels),
         groups: Ids::new(&state.groups, options.log.exact_labels),
-        used: vec![None; prints.len()],
+        memory: Memory::new(take(&mut state.files)),
+        unread: (log.table().source_names().zip(&input.sources))
+            .map(|(name, source)| Fed::new(name, source.file()))
+            .collect(),
+        reading: None,
         source: 0,
         last_place: None,
         state,
     };
     let accounting = log.read(|rows| feeder.take(rows))?;
-    feeder.end_file();
-    let Feeder { used, .. } = feeder;
-    let earlier = state.files.len();
-    for (print, rows) in prints.into_iter().zip(used) {
-        let Some(rows) = rows else { continue };
-        print.refuse_if_among(&state.files[earlier..])?;
-        state.files.push(print.into_fed(rows));
-    }
+    feeder.end_file()?;
+    state.files = feeder.memory.into_files();
     state.left_out = state
         .left_out
         .saturating_add(accounting.read - accounting.used);
@@ -58,8 +53,10 @@ struct Feeder<'a> {
     state: &'a mut State,
     actions: Ids,
     groups: Ids,
-    /// The rows used from each source that has any, used or not.
-    used: Vec<Option<u64>>,
+    memory: Memory,
+    unread: Vec<Fed>,
+    /// The source being read, once it has had a row, used or not.
+    reading: Option<Reading>,
     source: usize,
     /// With counts, the last row so far of the file being read.
     last_place: Option<Place>,
@@ -68,11 +65,15 @@ struct Feeder<'a> {
 impl Feeder<'_> {
     fn take(&mut self, rows: &Rows) -> Result<(), Error> {
         if rows.source() != self.source {
-            self.end_file();
+            self.end_file()?;
             self.source = rows.source();
         }
         let (state, names, counts) = (&mut *self.state, rows.names(), rows.counts());
-        let (before, has_groups) = (state.monitor.rows(), !state.settings.by.is_empty());
+        let has_groups = !state.settings.by.is_empty();
+        let reading = self.reading.get_or_insert_with(|| {
+            let file = take(&mut self.unread[self.source]);
+            self.memory.start(file, counts.is_some())
+        });
         let (actions, groups, forecasts, outcomes) = (
             rows.actions(),
             rows.groups(),
@@ -98,6 +99,7 @@ impl Feeder<'_> {
                 forecast: forecasts[index],
                 event: outcomes[index] == 1.0,
             };
+            self.memory.check(reading, row, rows.count(index))?;
             state
                 .monitor
                 .observe_count(row, rows.count(index))
@@ -112,21 +114,24 @@ impl Feeder<'_> {
                 note_point(state);
             }
         }
-        *self.used[self.source].get_or_insert(0) += state.monitor.rows() - before;
         if counts.is_some() && !rows.is_empty() {
             self.last_place = Some(rows.place(rows.len() - 1));
         }
         Ok(())
     }
 
-    /// Counts are in no order within a file, so they can be judged only at its end.
-    fn end_file(&mut self) {
+    fn end_file(&mut self) -> Result<(), Error> {
+        if let Some(reading) = self.reading.take() {
+            self.memory.finish(reading)?;
+        }
+        // Counts are in no order within a file, so they can be judged only at its end.
         if let Some(place) = self.last_place.take() {
             if self.state.monitor.check().is_some() {
                 self.state.alarm_place.get_or_insert(place);
             }
             note_point(self.state);
         }
+        Ok(())
     }
 }
 

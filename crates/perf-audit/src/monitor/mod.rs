@@ -28,7 +28,7 @@
 mod error;
 mod feed;
 mod findings;
-mod fingerprint;
+mod repeats;
 mod state;
 
 use std::path::PathBuf;
@@ -77,7 +77,7 @@ pub fn prepare(input: &Input, options: &Options) -> Result<Pending, Error> {
         _ => State::new(options)?,
     };
     let mut log = Log::open(input, &options.log)?;
-    let rows = feed::feed(&mut state, &mut log, options)?;
+    let rows = feed::feed(&mut state, &mut log, input, options)?;
     let draft = |path| state.draft(path, saved.as_deref());
     Ok(Pending {
         replacement: options.state.as_deref().map(draft).transpose()?,

@@ -7,14 +7,14 @@ use std::path::Path;
 use perf_scoring::monitor::Monitor;
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::Fed;
+use super::repeats::Fed;
 use super::{DEFAULT_ALPHA, Error, Options, Point};
 use crate::atomic::Draft;
 use crate::log;
 use crate::table::{Place, same_text};
 
 const FORMAT: &str = "performative monitor";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct State {

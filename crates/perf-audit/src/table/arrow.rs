@@ -1,6 +1,5 @@
 //! Arrow arrays of any type as numbers, labels or text.
 
-use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::builder::BinaryBuilder;
@@ -15,7 +14,6 @@ use super::chunk::{Decoding, Piece, Values};
 use super::error::{Fault, Flaw};
 
 use super::number::Notation;
-use super::origin::unreadable;
 use super::spellings::Spellings;
 use super::{Column, ColumnKind, Error};
 
@@ -66,23 +64,6 @@ pub(super) fn decode(
     }
     piece.span = piece.rows as u64;
     Ok(piece)
-}
-
-/// Writes every cell, row after row.
-pub(super) fn copy_rows(file: &str, batch: &RecordBatch, to: &mut dyn Write) -> Result<(), Error> {
-    let columns = (batch.columns().iter().zip(batch.schema_ref().fields()))
-        .map(|(array, field)| {
-            text(array).map_err(|_| wrong_type(file, field.name(), array, "text"))
-        })
-        .collect::<Result<Vec<_>, _>>()?;
-    let mut bytes = Vec::new();
-    for row in 0..batch.num_rows() {
-        for cells in &columns {
-            bytes.extend_from_slice(cells.value(row));
-            bytes.push(0);
-        }
-    }
-    to.write_all(&bytes).map_err(unreadable(file))
 }
 
 fn wrong_type(file: &str, column: &str, array: &ArrayRef, wanted: &'static str) -> Error {

@@ -122,7 +122,7 @@ pub enum Error {
     },
     #[error(
         "{place}, column {}: the mark in {} could be a decimal mark or separate thousands; \
-         write numbers with a decimal point and no thousands separator",
+         save the file with commas between fields, a decimal point and no thousands separator",
         quote(column),
         quote(value)
     )]

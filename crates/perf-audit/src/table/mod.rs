@@ -130,16 +130,4 @@ impl Table {
     pub(crate) fn source_names(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().map(|part| part.name.as_str())
     }
-
-    /// Writes all that source number `index` holds, in a form fit only for hashing, and says
-    /// whether that is row after row, so that a source which has grown starts as it did before.
-    pub(crate) fn copy_content(
-        &self,
-        index: usize,
-        to: &mut dyn std::io::Write,
-    ) -> Result<bool, Error> {
-        let part = &self.parts[index];
-        part.copy_content(to)?;
-        Ok(!matches!(part.format, part::Format::Parquet(_)))
-    }
 }

@@ -1,5 +1,7 @@
 //! Numbers as people and spreadsheets write them.
 
+use std::borrow::Cow;
+
 use super::error::Flaw;
 use super::labels::trim;
 
@@ -20,6 +22,10 @@ pub(super) fn has_leading_zero(text: &str) -> bool {
     matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
+pub(super) fn has_mark(bytes: &[u8]) -> bool {
+    bytes.iter().any(|byte| b".,".contains(byte))
+}
+
 #[inline]
 fn usual(bytes: &[u8]) -> Option<f64> {
     fast_float2::parse(bytes)
@@ -27,11 +33,16 @@ fn usual(bytes: &[u8]) -> Option<f64> {
         .filter(|value: &f64| value.is_finite())
 }
 
-/// The decimal marks that a file has been seen to use. They settle what `1,234` and `1.234` mean.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Notation {
-    point: bool,
-    comma: bool,
+/// A file's decimal mark, which settles what `1,234` and `1.234` mean.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Notation {
+    /// Nothing has shown it, and a point is taken for one.
+    #[default]
+    Unknown,
+    Point,
+    Comma,
+    /// The file uses both, or neither where either is likely.
+    Either,
 }
 
 impl Notation {
@@ -44,24 +55,25 @@ impl Notation {
                 .and_then(|text| usual(text.as_bytes()))
                 .is_some()
         };
-        match (reads_with('.'), reads_with(',')) {
-            (true, false) => self.point = true,
-            (false, true) => self.comma = true,
-            _ => {}
-        }
+        let shown = match (reads_with('.'), reads_with(',')) {
+            (true, false) => Self::Point,
+            (false, true) => Self::Comma,
+            _ => return,
+        };
+        let agrees = !self.is_known() || *self == shown;
+        *self = if agrees { shown } else { Self::Either };
     }
 
     pub fn is_known(self) -> bool {
-        self.point || self.comma
+        self != Self::Unknown
     }
 
     /// The value of a number that needs no interpreting, which nearly all are.
     #[inline(always)]
     pub fn quick(self, bytes: &[u8]) -> Option<f64> {
-        if self.comma {
-            self.quick_with_comma(bytes)
-        } else {
-            usual(bytes)
+        match self {
+            Self::Unknown | Self::Point => usual(bytes),
+            Self::Comma | Self::Either => self.quick_with_comma(bytes),
         }
     }
 
@@ -71,7 +83,7 @@ impl Notation {
         for (to, &byte) in copy.iter_mut().zip(bytes) {
             *to = match byte {
                 b'.' => return None,
-                b',' if self.point => return None,
+                b',' if self == Self::Either => return None,
                 b',' => b'.',
                 _ => byte,
             };
@@ -101,14 +113,27 @@ impl Notation {
         match (read_with('.'), read_with(',')) {
             (None, None) => Err(Flaw::NotANumber),
             (Some(value), None) | (None, Some(value)) => Ok(value),
-            (Some(by_point), Some(by_comma)) => match (self.point, self.comma) {
+            (Some(by_point), Some(by_comma)) => match self {
                 _ if by_point == by_comma => Ok(by_point),
-                (true, false) => Ok(by_point),
-                (false, true) => Ok(by_comma),
-                (false, false) if !digits.contains(',') => Ok(by_point),
+                Self::Point => Ok(by_point),
+                Self::Comma => Ok(by_comma),
+                Self::Unknown if !digits.contains(',') => Ok(by_point),
                 _ => Err(Flaw::AmbiguousNumber),
             },
         }
+    }
+
+    /// A cell that keeps its value when it is copied among numbers with a decimal point.
+    #[inline]
+    pub fn portable(self, cell: &[u8]) -> Cow<'_, [u8]> {
+        if self == Self::Comma
+            && has_mark(cell)
+            && Self::Either.parse(cell, &[]) == Err(Flaw::AmbiguousNumber)
+            && let Ok(value) = self.parse(cell, &[])
+        {
+            return value.to_string().into_bytes().into();
+        }
+        cell.into()
     }
 }
 

@@ -1,6 +1,6 @@
 //! One source of a table, whatever its format.
 
-use std::io::{self, Write};
+use std::io;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{Schema, SchemaRef};
@@ -168,21 +168,6 @@ impl Part {
         match &mut self.format {
             Format::Csv(file) => file.origin.spool(&self.name),
             _ => Ok(()),
-        }
-    }
-
-    pub fn copy_content(&self, to: &mut dyn Write) -> Result<(), Error> {
-        match &self.format {
-            Format::Csv(file) => file.copy_rows(&self.name, to),
-            Format::Parquet(file) => {
-                let (mut bytes, _) = file.origin.open(&self.name)?;
-                io::copy(&mut bytes, to)
-                    .map(drop)
-                    .map_err(unreadable(&self.name))
-            }
-            Format::Batches(_, batches) => batches
-                .iter()
-                .try_for_each(|batch| arrow::copy_rows(&self.name, batch, to)),
         }
     }
 }

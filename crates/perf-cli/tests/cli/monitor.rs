@@ -1,6 +1,8 @@
 //! `performative monitor`, run as a user runs it.
 
+use std::fs::File;
 use std::process::Stdio;
+use std::time::{Duration, UNIX_EPOCH};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -123,7 +125,7 @@ fn a_refused_run_leaves_the_state_as_it_was() {
     let state = sandbox.read("s.json");
     for (arguments, reason) in [
         ("first.csv", "fed already"),
-        ("next.csv copy.csv", "fed already, as first.csv"),
+        ("next.csv copy.csv", "fed already, in first.csv"),
         ("grown.csv", "feed only the new rows"),
         ("next.csv next.csv", "count twice"),
         ("broken.csv", "line 302"),
@@ -164,7 +166,7 @@ fn a_file_that_is_not_a_sound_state_is_refused_and_kept() {
         (String::new(), "damaged"),
         ("my notes".to_owned(), "not a monitor's state"),
         (state.replace("\"action\":2", "\"action\":9"), "no label"),
-        (state.replace("\"version\":1", "\"version\":2"), "version 2"),
+        (state.replace("\"version\":2", "\"version\":3"), "version 3"),
     ] {
         let refusal = sandbox
             .write("s.json", &text)
@@ -258,13 +260,59 @@ fn a_file_with_no_usable_row_counts_once_and_a_bare_header_never() {
 }
 
 #[test]
-fn a_small_log_that_has_grown_does_not_count_twice() {
-    let (sandbox, rows) = (Sandbox::new(), rows(20, 20));
-    let feed = |rows: &[String]| {
-        let command = format!("monitor today.csv {COLUMNS} --state s.json --json");
-        sandbox.write("today.csv", log(rows)).run(&command)
+fn a_rolling_window_is_refused_whatever_its_layout_and_rounding() {
+    let (sandbox, rows) = (Sandbox::new(), rows(1_500, 1_500));
+    let feed =
+        |files: &str| sandbox.run(&format!("monitor {files} {COLUMNS} --state s.json --json"));
+    let exported = rows[500..].iter().map(|row| {
+        let fields: Vec<&str> = row.trim().split(',').collect();
+        format!("{:.6};{};{}\n", fields[4], fields[3], fields[1])
+    });
+    sandbox
+        .write("first.csv", log(&rows[..1_000]))
+        .write(
+            "window.csv",
+            format!("f;y;arm\n{}", String::from_iter(exported)),
+        )
+        .write("new.csv", log(&rows[1_000..]));
+    let reason = "window.csv has rows that were fed already, in first.csv";
+    assert!(feed("first.csv window.csv").refusal().contains(reason));
+    feed("first.csv").success();
+    assert!(feed("window.csv").refusal().contains(reason));
+    assert_eq!(feed("new.csv").json()["total"]["used"], 1_470);
+}
+
+#[test]
+fn a_short_file_is_new_if_it_has_been_written_again() {
+    let sandbox = Sandbox::new();
+    let feed = || {
+        sandbox.run(&format!(
+            "monitor today.csv {COLUMNS} --state s.json --json"
+        ))
     };
-    feed(&rows[1..10]).success();
-    assert!(feed(&rows[1..]).refusal().contains("only the new rows"));
-    assert_eq!(feed(&rows[10..]).json()["total"]["used"], 19);
+    for day in 1..=3 {
+        sandbox.write("today.csv", "arm,y,f\na,0,0.2\na,1,0.2\n");
+        let file = File::options().write(true).open(sandbox.path("today.csv"));
+        let time = UNIX_EPOCH + Duration::from_secs(86_400 * day);
+        file.unwrap().set_modified(time).unwrap();
+        assert_eq!(feed().json()["total"]["used"], 2 * day);
+        assert!(feed().refusal().contains("fed already"));
+    }
+}
+
+#[test]
+fn a_run_with_no_usable_row_is_inconclusive_unless_the_alarm_is_raised() {
+    let (sandbox, rows) = (Sandbox::new(), rows(2_000, 1_000));
+    let dead = format!("{HEADER}1,a,s,1,\n2,a,s,0,\n");
+    let feed = |text: &str| {
+        sandbox.run_with_input(&format!("monitor - {COLUMNS} --state s.json --gate"), text)
+    };
+    assert_eq!(feed(&log(&rows[..1_000])).code, 0);
+    let unsure = feed(&dead);
+    assert_eq!(unsure.code, 3);
+    let words = Vec::from_iter(unsure.stdout.split_whitespace()).join(" ");
+    assert!(words.contains("It read 2 rows with no forecast"), "{words}");
+    assert!(words.contains("Each row is fed once"), "{words}");
+    let codes = [HEADER, &log(&rows[1_000..]), &dead].map(|text| feed(text).code);
+    assert_eq!(codes, [0, 1, 1]);
 }

@@ -135,5 +135,4 @@ def monitor(
             created if absent, and left as it was after an error.
         alpha: The chance of ever raising a false alarm. By default the state's, or 0.05.
     """
-    # The monitor knows a piece that it has seen before by all of its columns.
-    return Monitoring(_native.monitor(with_tables(locals(), every_column=True)))
+    return Monitoring(_native.monitor(with_tables(locals())))

@@ -14,11 +14,18 @@ const LABEL_WIDTH: usize = 30;
 
 /// The tone of the verdict, which is also what `--gate` goes by.
 pub fn tone(findings: &Findings) -> Tone {
-    match (findings.alarm, findings.total.used) {
-        (true, _) => Tone::Fail,
-        (false, 0) => Tone::Unsure,
-        (false, _) => Tone::Pass,
+    if findings.alarm {
+        Tone::Fail
+    } else if findings.total.used == 0 || has_only_unusable_rows(findings) {
+        Tone::Unsure
+    } else {
+        Tone::Pass
     }
+}
+
+/// A model that has stopped forecasting raises no alarm, and must not pass on its earlier rows.
+fn has_only_unusable_rows(findings: &Findings) -> bool {
+    findings.rows.read > 0 && findings.rows.used == 0
 }
 
 /// The monitor's findings as a report.
@@ -61,6 +68,9 @@ pub fn document(findings: &Findings) -> Document {
 fn verdict(findings: &Findings) -> (&'static str, String) {
     let (now, threshold) = (evidence(findings.e_value), compact(findings.threshold, 4));
     let Some(raised) = &findings.raised else {
+        if has_only_unusable_rows(findings) {
+            return ("Nothing to go on", why_unusable(findings));
+        }
         if findings.total.used == 0 {
             return ("Nothing to go on", "No row has been used yet.".to_owned());
         }
@@ -84,6 +94,19 @@ fn verdict(findings: &Findings) -> (&'static str, String) {
         compact(100.0 * findings.alpha, 3),
     );
     ("Yes: alarm", detail)
+}
+
+fn why_unusable(findings: &Findings) -> String {
+    let reasons: Vec<String> = (findings.rows.left_out.iter())
+        .map(|left_out| {
+            let rows = plural(left_out.rows, "row");
+            format!("{rows} with {}", left_out.reason.describe())
+        })
+        .collect();
+    format!(
+        "This run could use none of its rows, so it says nothing of the forecast now. It read {}.",
+        reasons.join(" and ")
+    )
 }
 
 fn history(findings: &Findings) -> Plot {
@@ -165,6 +188,7 @@ fn assumptions(findings: &Findings) -> Vec<&'static str> {
     } else {
         "The rows are in the order of their decisions, not sorted or selected by outcome."
     }];
+    assumptions.push("Each row is fed once. Only a long run of repeated rows is recognised.");
     assumptions.push("Rows do not come in clusters whose outcomes move together.");
     if findings.total.left_out > 0 {
         assumptions.push("Whether a row was left out does not depend on its outcome.");

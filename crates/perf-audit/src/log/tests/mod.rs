@@ -3,6 +3,7 @@
 mod arrow;
 mod csv;
 mod layouts;
+mod numbers;
 mod outcomes;
 mod rows;
 mod support;

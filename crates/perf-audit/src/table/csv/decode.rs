@@ -16,7 +16,7 @@ use super::{Block, CsvFile};
 use crate::table::chunk::{Decoding, Piece, Values};
 use crate::table::error::Fault;
 use crate::table::labels::trim;
-use crate::table::number::Notation;
+use crate::table::number::{Notation, has_mark};
 use crate::table::spellings::Spellings;
 use crate::table::{Column, Error, MAX_ROW_BYTES, header};
 
@@ -74,7 +74,7 @@ impl<'a> Decoder<'a> {
                 });
             }
             let values = numbers.iter().filter_map(|&position| record.get(position));
-            for value in values.filter(|value| value.iter().any(|byte| b".,".contains(byte))) {
+            for value in values.filter(|value| has_mark(value)) {
                 notation.learn(value);
                 sampled += 1;
             }
@@ -83,6 +83,14 @@ impl<'a> Decoder<'a> {
             {
                 break;
             }
+        }
+        // Where the comma is a decimal mark, spreadsheets use another separator, and write 1613 as 1.613.
+        let has_values = (columns.iter()).any(|column| column.decoding != Decoding::Label);
+        if file.delimiter != b',' && has_values && !notation.is_known() {
+            notation = match file.notation_of_all(&start) {
+                Notation::Unknown => Notation::Either,
+                shown => shown,
+            };
         }
         let width = width
             .filter(|&width| width >= named)
@@ -312,7 +320,7 @@ impl<'a> Builder<'a> {
             spellings.push(&field(slot.position));
         }
         for (slot, cells) in &mut self.verbatim {
-            cells.append_value(&*field(slot.position));
+            cells.append_value(notation.portable(&field(slot.position)));
         }
         self.rows += 1;
         Ok(())

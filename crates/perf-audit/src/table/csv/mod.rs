@@ -5,7 +5,7 @@ mod decode;
 mod heading;
 mod records;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
@@ -16,7 +16,7 @@ pub(super) use blocks::{Block, Blocks};
 pub(super) use decode::{Decoded, Decoder};
 
 use super::labels::{clean, trim};
-use super::number::{Notation, has_leading_zero};
+use super::number::{Notation, has_leading_zero, has_mark};
 use super::origin::{Bytes, Origin, read_start};
 use super::{ColumnKind, Error, MAX_HEADER_BYTES, Place};
 use heading::Heading;
@@ -100,10 +100,8 @@ impl CsvFile {
 
     /// For each column, whether some value in `start` is not a number.
     fn find_text(&self, start: &[u8]) -> Vec<bool> {
-        let mut notation = Notation::default();
-        notation.learn(b"0.5");
         let is_number = |value: &[u8]| {
-            notation.parse(value, &[]).is_ok()
+            Notation::Point.parse(value, &[]).is_ok()
                 && !has_leading_zero(trim(&String::from_utf8_lossy(value)))
         };
         let heading = start[..self.header_end].trim_ascii_end();
@@ -120,6 +118,21 @@ impl CsvFile {
             }
         }
         has_text
+    }
+
+    /// What the columns of numbers in `start` show, in use or not. Text such as `1.2` in a column
+    /// of notes shows nothing.
+    fn notation_of_all(&self, start: &[u8]) -> Notation {
+        let (has_text, mut notation) = (self.find_text(start), Notation::Unknown);
+        let mut records = Records::new(self.rows_of(start), self.delimiter);
+        while let Some(record) = records.next() {
+            for (value, has_text) in record.fields().zip(&has_text) {
+                if !has_text && has_mark(value) {
+                    notation.learn(value);
+                }
+            }
+        }
+        notation
     }
 
     pub fn first_labels(
@@ -140,15 +153,6 @@ impl CsvFile {
             }
         }
         Ok(labels)
-    }
-
-    /// Writes the text below the header.
-    pub fn copy_rows(&self, name: &str, to: &mut dyn Write) -> Result<(), Error> {
-        for block in self.blocks(name)? {
-            to.write_all(&block?.text)
-                .map_err(|cause| self.failure(name, cause))?;
-        }
-        Ok(())
     }
 
     /// The text below the header, in blocks of whole lines.

@@ -169,7 +169,7 @@ fn a_kill_while_a_page_and_a_state_are_written_leaves_no_trace() {
 fn a_kill_while_standard_input_is_saved_leaves_no_copy_of_the_log() {
     let sandbox = prepared();
     let before = sandbox.files();
-    let mut command = sandbox.command("monitor - --action a --outcome y --forecast f");
+    let mut command = sandbox.command("fit - --action a --outcome y --predict out.csv");
     let command = command
         .env("TMPDIR", sandbox.path(""))
         .stdin(Stdio::piped());
