@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use perf_audit::log::{Kind, Options};
-use perf_audit::table::{self, Input, Source};
+use perf_audit::table::{self, Decimal, Input, Source};
 
 use crate::progress::Progress;
 
@@ -24,6 +24,10 @@ pub struct InputArgs {
     /// The separator in CSV files, such as ';' or tab [default: detected]
     #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = COLUMNS)]
     delimiter: Option<u8>,
+
+    /// The decimal mark, point or comma, which settles what 1.234 means [default: detected]
+    #[arg(long, value_name = "MARK", help_heading = COLUMNS)]
+    decimal: Option<Decimal>,
 }
 
 impl InputArgs {
@@ -37,6 +41,7 @@ impl InputArgs {
         });
         Input {
             delimiter: self.delimiter,
+            decimal: self.decimal,
             progress,
             ..Input::files(&self.files)
         }

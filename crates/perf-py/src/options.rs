@@ -14,7 +14,7 @@ use crate::keywords::{Keywords, amounts, typed};
 use crate::tables::Table;
 
 impl Keywords<'_> {
-    /// The keywords `table` and `delimiter`.
+    /// The keywords `table`, `delimiter` and `decimal`.
     pub fn input(&self) -> PyResult<Input> {
         let delimiter = self.get::<char>("delimiter")?.map(|mark| {
             let is_valid = mark.is_ascii() && !"\"\r\n".contains(mark);
@@ -23,9 +23,11 @@ impl Keywords<'_> {
                 .then_some(mark as u8)
                 .ok_or_else(|| PyValueError::new_err(message))
         });
+        let decimal = self.get::<String>("decimal")?.map(|mark| mark.parse());
         Ok(Input {
             sources: sources(self.required("table")?),
             delimiter: delimiter.transpose()?,
+            decimal: decimal.transpose().map_err(PyValueError::new_err)?,
             progress: None,
         })
     }

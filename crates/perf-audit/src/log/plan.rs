@@ -5,7 +5,7 @@ use super::layout::{Layout, Request};
 use super::outcome::code;
 use super::spelling::Index;
 use super::{Error, Kind, Options, Shape};
-use crate::table::{Column, Input, Table};
+use crate::table::{Column, Table};
 
 /// Each `usize` is a position in `columns`.
 #[derive(Default)]
@@ -137,7 +137,7 @@ impl Plan {
     ) -> Result<(), Error> {
         let separate = request
             .table
-            .map(|source| Table::open(&Input::from(source.clone()), &[&options.action]))
+            .map(|source| log.open_beside(source, &[&options.action]))
             .transpose()?;
         let mut layout = Layout::find(separate.as_ref().unwrap_or(log), request, options)?;
         self.settle_classes(&mut layout)?;

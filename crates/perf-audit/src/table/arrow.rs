@@ -15,7 +15,7 @@ use super::error::{Fault, Flaw};
 
 use super::number::Notation;
 use super::spellings::Spellings;
-use super::{Column, ColumnKind, Error};
+use super::{Column, ColumnKind, Decimal, Error};
 
 /// The values of a text column that its decimal mark is learnt from.
 const SAMPLED_VALUES: usize = 200;
@@ -34,6 +34,7 @@ pub(super) fn decode(
     batch: &RecordBatch,
     columns: &[Column],
     positions: &[Option<usize>],
+    decimal: Option<Decimal>,
 ) -> Result<Piece, Error> {
     let mut piece = Piece {
         rows: batch.num_rows(),
@@ -48,7 +49,7 @@ pub(super) fn decode(
             Decoding::Label => (labels(array), "labels"),
             Decoding::Verbatim(_) => (text(array).map(Values::Verbatim), "text"),
             Decoding::Number(missing) => {
-                let values = numbers(array, missing).map(|(values, flawed)| {
+                let values = numbers(array, missing, decimal).map(|(values, flawed)| {
                     if let Some((row, value, flaw)) = flawed.filter(|flawed| flawed.0 < piece.rows)
                     {
                         (piece.rows, piece.fault) = (row, Some(Fault::value(index, &value, flaw)));
@@ -79,11 +80,15 @@ fn wrong_type(file: &str, column: &str, array: &ArrayRef, wanted: &'static str) 
 /// The first value that is not a number: its row, its text and what is wrong.
 type Flawed = Option<(usize, Vec<u8>, Flaw)>;
 
-fn numbers(array: &ArrayRef, missing: &[String]) -> Result<(Float64Array, Flawed), ArrowError> {
+fn numbers(
+    array: &ArrayRef,
+    missing: &[String],
+    decimal: Option<Decimal>,
+) -> Result<(Float64Array, Flawed), ArrowError> {
     match array.data_type() {
-        DataType::Dictionary(_, values) => numbers(&cast(array, values)?, missing),
+        DataType::Dictionary(_, values) => numbers(&cast(array, values)?, missing, decimal),
         DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => {
-            Ok(parse(&text(array)?, missing))
+            Ok(parse(&text(array)?, missing, decimal))
         }
         other if column_kind(other) == ColumnKind::Number => {
             let mut values = cast(array, &DataType::Float64)?
@@ -110,13 +115,18 @@ fn numbers(array: &ArrayRef, missing: &[String]) -> Result<(Float64Array, Flawed
     }
 }
 
-fn parse(cells: &BinaryArray, missing: &[String]) -> (Float64Array, Flawed) {
+fn parse(
+    cells: &BinaryArray,
+    missing: &[String],
+    decimal: Option<Decimal>,
+) -> (Float64Array, Flawed) {
     let mut notation = Notation::default();
     cells
         .iter()
         .flatten()
         .take(SAMPLED_VALUES)
         .for_each(|cell| notation.learn(cell));
+    let notation = decimal.map_or(notation, Notation::from);
     let mut values = Vec::with_capacity(cells.len());
     for cell in cells.iter().flatten() {
         match notation.parse(cell, missing) {

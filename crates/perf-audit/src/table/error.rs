@@ -122,7 +122,7 @@ pub enum Error {
     },
     #[error(
         "{place}, column {}: the mark in {} could be a decimal mark or separate thousands; \
-         save the file with commas between fields, a decimal point and no thousands separator",
+         say which is the decimal mark with --decimal point or --decimal comma",
         quote(column),
         quote(value)
     )]

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -15,6 +16,8 @@ pub struct Input {
     pub sources: Vec<Source>,
     /// The byte between the fields of CSV files, or `None` to detect it for each file.
     pub delimiter: Option<u8>,
+    /// The decimal mark of numbers written as text, or `None` to learn it from each file.
+    pub decimal: Option<Decimal>,
     /// Called after each chunk.
     pub progress: Option<Progress>,
 }
@@ -46,6 +49,27 @@ impl From<Source> for Input {
         Self {
             sources: vec![source],
             ..Self::default()
+        }
+    }
+}
+
+/// A decimal mark. The other mark then separates thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Decimal {
+    /// `1,613` is 1613.
+    Point,
+    /// `1.613` is 1613.
+    Comma,
+}
+
+impl FromStr for Decimal {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err("the decimal mark must be point or comma"),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::chunk::Piece;
 use super::csv::{Block, Decoded, Decoder};
 use super::parquet::Projection;
 use super::part::{Format, Part};
-use super::{Column, Error, arrow};
+use super::{Column, Decimal, Error, arrow};
 
 /// The values in a piece of an Arrow or Parquet table, over all its columns.
 const VALUES_IN_PIECE: usize = 48 << 10;
@@ -23,6 +23,7 @@ pub(super) struct Job<'a> {
     source: usize,
     name: &'a str,
     columns: &'a [Column],
+    decimal: Option<Decimal>,
     work: Work<'a>,
 }
 
@@ -48,14 +49,16 @@ pub(super) fn of_part<'a>(
     part: &'a Part,
     columns: &'a [Column],
     positions: Vec<Option<usize>>,
+    decimal: Option<Decimal>,
 ) -> Boxed<'a, Job<'a>> {
     let name = &part.name[..];
-    let work = or_error(work_in(part, columns, positions));
+    let work = or_error(work_in(part, columns, positions, decimal));
     Box::new(work.map(move |work| {
         Ok(Job {
             source,
             name,
             columns,
+            decimal,
             work: work?,
         })
     }))
@@ -70,6 +73,7 @@ fn work_in<'a>(
     part: &'a Part,
     columns: &'a [Column],
     positions: Vec<Option<usize>>,
+    decimal: Option<Decimal>,
 ) -> Result<Boxed<'a, Work<'a>>, Error> {
     Ok(match &part.format {
         Format::Csv(file) => {
@@ -79,6 +83,7 @@ fn work_in<'a>(
                 part.header(),
                 columns,
                 positions,
+                decimal,
             )?);
             Box::new(
                 file.blocks(&part.name)?
@@ -120,12 +125,13 @@ impl<'a> Job<'a> {
             source,
             name,
             columns,
+            decimal,
             work,
         } = self;
         let decode = move |batch: &RecordBatch, positions: &[Option<usize>]| {
             Ok((
                 source,
-                Finished::Piece(arrow::decode(name, batch, columns, positions)?),
+                Finished::Piece(arrow::decode(name, batch, columns, positions, decimal)?),
             ))
         };
         Ok(match work {

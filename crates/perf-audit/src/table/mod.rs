@@ -25,7 +25,7 @@ mod spellings;
 mod write;
 
 pub use error::{Error, Place};
-pub use input::{Input, Position, Progress, Source};
+pub use input::{Decimal, Input, Position, Progress, Source};
 
 pub(crate) use chunk::{Chunk, Column, ColumnKind};
 pub(crate) use header::same_text;
@@ -54,6 +54,7 @@ const MAX_TITLE_ROWS: usize = 200;
 pub(crate) struct Table {
     parts: Vec<Part>,
     columns: Vec<String>,
+    decimal: Option<Decimal>,
     progress: Option<Progress>,
 }
 
@@ -73,8 +74,18 @@ impl Table {
         Ok(Self {
             columns: header::union(parts.iter().map(Part::header)),
             parts,
+            decimal: input.decimal,
             progress: input.progress.clone(),
         })
+    }
+
+    /// Opens another source, with the decimal mark that was given for this table.
+    pub fn open_beside(&self, source: &Source, expected: &[&str]) -> Result<Self, Error> {
+        let input = Input {
+            decimal: self.decimal,
+            ..source.clone().into()
+        };
+        Self::open(&input, expected)
     }
 
     /// The names of the columns: the first source's, then any that only later ones have.

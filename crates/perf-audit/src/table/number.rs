@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Decimal;
 use super::error::Flaw;
 use super::labels::trim;
 
@@ -43,6 +44,15 @@ pub(super) enum Notation {
     Comma,
     /// The file uses both, or neither where either is likely.
     Either,
+}
+
+impl From<Decimal> for Notation {
+    fn from(decimal: Decimal) -> Self {
+        match decimal {
+            Decimal::Point => Self::Point,
+            Decimal::Comma => Self::Comma,
+        }
+    }
 }
 
 impl Notation {

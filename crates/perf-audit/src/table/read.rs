@@ -48,7 +48,9 @@ impl Table {
             .map(|part| part.positions(columns))
             .collect::<Result<Vec<_>, _>>()?;
         let jobs = (self.parts.iter().zip(positions).enumerate()).flat_map(
-            |(source, (part, positions))| jobs::of_part(source, part, columns, positions),
+            |(source, (part, positions))| {
+                jobs::of_part(source, part, columns, positions, self.decimal)
+            },
         );
         let (mut sequencer, mut reader) = (Sequencer::new(columns), Reader::new(self, columns));
         ordered::run(

@@ -111,7 +111,7 @@ pub struct Args {
 }
 
 /// The options that a model has no use for.
-const TRIAL_ONLY: [&str; 21] = [
+const TRIAL_ONLY: [&str; 22] = [
     "action",
     "outcome",
     "event",
@@ -124,6 +124,7 @@ const TRIAL_ONLY: [&str; 21] = [
     "propensity",
     "cluster",
     "delimiter",
+    "decimal",
     "ridge",
     "slopes",
     "cross_fit",

@@ -38,6 +38,26 @@ fn the_separator_and_negative_codes_can_be_given() {
 }
 
 #[test]
+fn the_decimal_mark_can_be_given_for_a_log_and_its_forecasts() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("log.csv", "arm;y\na;1.613\na;1.587\n")
+        .write("f.csv", "arm;f\na;1.600\n");
+    let audit = |option: &str| {
+        let files = "log.csv --forecasts f.csv";
+        sandbox.run(&format!("audit {files} {COLUMNS} --kind mean {option}"))
+    };
+    assert!(audit("").refusal().contains("--decimal comma"));
+    for (option, error) in [("--decimal comma", 13.0_f64), ("--decimal .", 0.013)] {
+        let loss = audit(option).json()["classical"]["loss"].as_f64().unwrap();
+        assert!(
+            (loss / error.powi(2) - 1.0).abs() < 1e-9,
+            "{option}: {loss}"
+        );
+    }
+}
+
+#[test]
 fn what_is_not_a_log_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("log.csv", "arm,y,f\na,1,\u{1b}[2J\n");

@@ -29,6 +29,7 @@ def audit(
     version_column: Label | None = None,
     exact_labels: bool = False,
     delimiter: str | None = None,
+    decimal: str | None = None,
     value: float | Amounts | None = None,
     cost: Amounts | None = None,
     bins: int | None = None,
@@ -63,6 +64,7 @@ def audit(
         version_column: The column of model versions that were assigned at random.
         exact_labels: Take ``Treat`` and ``treat`` as different, instead of refusing them.
         delimiter: The separator in CSV files. By default it is detected.
+        decimal: The decimal mark, "point" or "comma", where the numbers do not show it.
         value: What the event, or one unit of a real outcome, is worth; negative if it is bad.
             A mapping gives the worth of each class, or of each column of a vector.
         cost: What each action costs, in the units of `value`.
@@ -123,6 +125,7 @@ def monitor(
     count: Label | None = None,
     exact_labels: bool = False,
     delimiter: str | None = None,
+    decimal: str | None = None,
 ) -> Monitoring:
     """Watch a live log, and raise an alarm when its forecasts go wrong.
 

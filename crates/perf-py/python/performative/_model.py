@@ -30,23 +30,46 @@ class Model(Record):
         _native.save_model(json.dumps(self._fields), path)
 
     def forecast(
-        self, table: Tables, *, prefix: str = "f_", delimiter: str | None = None
+        self,
+        table: Tables,
+        *,
+        prefix: str = "f_",
+        delimiter: str | None = None,
+        decimal: str | None = None,
     ) -> dict[str, Floats]:
         """The forecasts for every row, as columns ``f_<action>`` that `audit` can read.
 
         A forecast that the model cannot give, as for a blank feature, is NaN.
         """
         features = [feature.name for feature in self.features]
-        keywords = {"table": table, "prefix": prefix, "delimiter": delimiter, "features": features}
+        keywords = {
+            "table": table,
+            "prefix": prefix,
+            "delimiter": delimiter,
+            "decimal": decimal,
+            "features": features,
+        }
         ready = with_tables(keywords, every_column=not features)
         names, forecasts = _native.forecast(json.dumps(self._fields), ready)
         return dict(zip(names, forecasts.T, strict=True))
 
     def predict(
-        self, table: Tables, path: StrPath, *, prefix: str = "f_", delimiter: str | None = None
+        self,
+        table: Tables,
+        path: StrPath,
+        *,
+        prefix: str = "f_",
+        delimiter: str | None = None,
+        decimal: str | None = None,
     ) -> Result:
         """Write every row to a CSV file, followed by its forecasts. The table is streamed."""
-        keywords = {"table": table, "path": path, "prefix": prefix, "delimiter": delimiter}
+        keywords = {
+            "table": table,
+            "path": path,
+            "prefix": prefix,
+            "delimiter": delimiter,
+            "decimal": decimal,
+        }
         ready = with_tables(keywords, every_column=True)
         return Result(_native.predict(json.dumps(self._fields), ready))
 

@@ -25,6 +25,7 @@ class LogOptions(TypedDict, total=False):
     version_column: Label | None
     exact_labels: bool
     delimiter: str | None
+    decimal: str | None
     value: float | Amounts | None
     cost: Amounts | None
 

@@ -41,6 +41,7 @@ def fit(
     propensity: Label | None = None,
     exact_labels: bool = False,
     delimiter: str | None = None,
+    decimal: str | None = None,
 ) -> Fit:
     """Fit a forecast for each action to a log.
 
@@ -102,6 +103,7 @@ def retrain(
     propensity: Label | None = None,
     exact_labels: bool | None = None,
     delimiter: str | None = None,
+    decimal: str | None = None,
 ) -> Retraining:
     """See what retraining on a forecast's own consequences does to it.
 

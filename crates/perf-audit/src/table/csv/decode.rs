@@ -18,7 +18,7 @@ use crate::table::error::Fault;
 use crate::table::labels::trim;
 use crate::table::number::{Notation, has_mark};
 use crate::table::spellings::Spellings;
-use crate::table::{Column, Error, MAX_ROW_BYTES, header};
+use crate::table::{Column, Decimal, Error, MAX_ROW_BYTES, header};
 
 /// The values that a file's decimal mark is learnt from, unless none of them shows it.
 const SAMPLED_VALUES: usize = 200;
@@ -52,6 +52,7 @@ impl<'a> Decoder<'a> {
         header: &'a [String],
         columns: &'a [Column],
         positions: Vec<Option<usize>>,
+        decimal: Option<Decimal>,
     ) -> Result<Self, Error> {
         let named = header
             .iter()
@@ -84,6 +85,7 @@ impl<'a> Decoder<'a> {
                 break;
             }
         }
+        notation = decimal.map_or(notation, Notation::from);
         // Where the comma is a decimal mark, spreadsheets use another separator, and write 1613 as 1.613.
         let has_values = (columns.iter()).any(|column| column.decoding != Decoding::Label);
         if file.delimiter != b',' && has_values && !notation.is_known() {
