@@ -4,8 +4,10 @@ use perf_scoring::decision::{self, Decision, Mean, Observed, Propensities, Relab
 use serde::{Deserialize, Serialize};
 
 use super::unseen::Unseen;
-use super::{Error, Findings, Invariance, Options, Overlap, Payoff, Utility, Verdict};
-use crate::log::{self, Accounting, Reason, Rows, Shape};
+use super::{
+    Error, Findings, Invariance, Options, Overlap, Payoff, Utility, Verdict, propensities,
+};
+use crate::log::{self, Accounting, Rows, Shape};
 
 /// Gathers what [`Findings`] need. With no utility, propensities or versions it does nothing.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,13 +70,7 @@ impl Collector {
         let Some(valuation) = &mut self.valuation else {
             return Ok(());
         };
-        // A row with no outcome still shows which action was taken.
-        for rows in std::iter::once(rows).chain(rows.missing_outcomes()) {
-            for (row, propensity) in rows.with_propensity() {
-                (self.propensities.observe(rows.row(row), propensity))
-                    .map_err(|error| rows.refuse(row, error))?;
-            }
-        }
+        propensities::observe(&mut self.propensities, rows)?;
         let mut buffer = Vec::new();
         for (row, propensity) in rows.with_propensity() {
             let (taken, forecasts) = match &self.payoff {
@@ -150,9 +146,8 @@ impl Collector {
             .map(|valuation| valuation.values(actions))
             .transpose()?;
         let values = values.as_ref();
-        let weighted = accounting.read - accounting.left_out_for(Reason::ZeroWeight);
-        let unseen = weighted.saturating_sub(self.propensities.rows());
-        let contradiction = values.and_then(|_| self.propensities.contradiction(unseen));
+        let contradiction =
+            values.and_then(|_| propensities::contradiction(&self.propensities, accounting));
         let utility = |(payoff, realised): (&Payoff, _)| {
             let shift = self.unseen.shift(payoff.span(), accounting);
             let (approximate, partial) = (!self.has_classes, self.partial_forecasts);

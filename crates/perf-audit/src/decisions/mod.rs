@@ -37,6 +37,7 @@ mod findings;
 mod invariance;
 mod overlap;
 mod payoff;
+pub(crate) mod propensities;
 mod unseen;
 
 pub use error::Error;

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Support;
 use super::findings::by_label;
+use super::propensities::refutation;
 use crate::log::{Accounting, Reason};
 use crate::suggest::quote;
 
@@ -106,34 +107,6 @@ impl ActionOverlap {
             effective.floor()
         )
     }
-}
-
-/// What the log shows, the likely cause, and the remedy.
-fn refutation(found: Contradiction, accounting: &Accounting) -> String {
-    let stand_for = |rows: &str, share: f64| {
-        format!(
-            "by them, the rows {rows} stand for at least {:.1}% of it",
-            100.0 * share
-        )
-    };
-    let evidence = match found {
-        Contradiction::Action { action, share } => {
-            let label = quote(&accounting.names.actions[action as usize]);
-            stand_for(&format!("of {label}"), share)
-        }
-        Contradiction::Likeliest { share } => stand_for("with one above 0.5", share),
-        Contradiction::Range {
-            range: [least, most],
-        } => format!(
-            "an action given a chance of {least:.2} to {most:.2} was taken more often than that says"
-        ),
-    };
-    format!(
-        "The log contradicts the propensities: {evidence}. Most likely the column is one action's \
-         chance on every row, such as a propensity score, or else rows were dropped or weighted by \
-         action. --propensity must be the chance of the action taken: with two actions, 1 − score \
-         on the untreated rows."
-    )
 }
 
 /// A sentence for each way in which overlap fails, with its worst case.

@@ -23,6 +23,8 @@ pub enum Error {
     },
     #[error("{file} has no usable rows: {why}")]
     NoRows { file: String, why: String },
+    #[error("{file}: {why}")]
+    WrongPropensities { file: String, why: String },
     #[error(
         "{place}, column {}: {} is not a number, though most of the column's values are; \
          correct it, or pass the column with --categorical",

@@ -200,7 +200,7 @@ pub(super) fn write(
         });
     }
     let (mut coder, mut with_blanks) = (Coder::new(&model.features), 0);
-    let written = table.write_csv(path, &coder.columns(), &columns, |chunk, out| {
+    let rows = table.write_csv(path, &coder.columns(), &columns, |chunk, out| {
         let features = coder.code(chunk);
         let mut forecasts = model.apply(features.view())?;
         if let Some(held_out) = held_out {
@@ -217,7 +217,7 @@ pub(super) fn write(
     })?;
     Ok(Predictions {
         file: path.to_owned(),
-        rows: written.rows,
+        rows,
         columns,
         prefix,
         kept,

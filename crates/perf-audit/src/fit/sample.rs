@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use ndarray::{Array2, ArrayView2};
+use perf_scoring::decision::Propensities;
 use perf_train::Data;
 use rand::seq::SliceRandom;
 
 use super::{Error, Feature};
+use crate::decisions::propensities;
 use crate::log::{self, Accounting, Kind, Log, Rows, fold};
 use crate::table::{BLANK, Column, ColumnKind, Place, plain_number};
 
@@ -52,7 +54,11 @@ impl Sample {
             ..Self::default()
         };
         let mut tallies = vec![Tally::default(); columns.len()];
+        let mut chances = Propensities::default();
         let mut accounting = log.read(|rows| {
+            if options.propensity.is_some() {
+                propensities::observe(&mut chances, rows)?;
+            }
             if keep_places {
                 sample
                     .places
@@ -64,6 +70,13 @@ impl Sample {
             return Err(Error::NoRows {
                 file: sample.file,
                 why: why_none(&accounting),
+            });
+        }
+
+        if let Some(found) = propensities::contradiction(&chances, &accounting) {
+            return Err(Error::WrongPropensities {
+                file: sample.file,
+                why: propensities::refutation(found, &accounting),
             });
         }
 

@@ -14,7 +14,7 @@ use crate::log;
 use crate::table::{Place, same_text};
 
 const FORMAT: &str = "performative monitor";
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct State {

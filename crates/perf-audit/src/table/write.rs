@@ -11,15 +11,6 @@ use super::number::Notation;
 use super::{Chunk, Column, Error, Table, header};
 use crate::atomic;
 
-/// What [`Table::write_csv`] wrote.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Written {
-    /// The rows below the header.
-    pub rows: u64,
-    /// The input's columns that were left out because a new one has their name.
-    pub replaced: Vec<String>,
-}
-
 /// Tells a failure to write, which needs the file's name, from any other.
 enum Failure<E> {
     Write(io::Error),
@@ -46,6 +37,7 @@ impl<E: From<Error>> From<Error> for Failure<E> {
 
 impl Table {
     /// Writes every row to `path` as CSV, followed by the columns `added`, whole or not at all.
+    /// Their names must be new. Returns the number of rows.
     ///
     /// `fill` gets chunks of `columns`, and sets the new values row after row. They start as NaN,
     /// which is written as a blank; the others read back exactly. The input's cells are copied as
@@ -57,17 +49,12 @@ impl Table {
         columns: &[Column],
         added: &[String],
         mut fill: impl FnMut(&Chunk, &mut [f64]) -> Result<(), E>,
-    ) -> Result<Written, E> {
+    ) -> Result<u64, E> {
         let (path, file) = (path.as_ref(), path.as_ref().display().to_string());
         if self.reads(path) {
             return Err(Error::WriteOverInput { file }.into());
         }
-        let (replaced, kept): (Vec<String>, Vec<String>) = self
-            .columns
-            .iter()
-            .cloned()
-            .partition(|name| added.iter().any(|new| header::alike(name, new)));
-        let mut wanted = columns.to_vec();
+        let (kept, mut wanted) = (&self.columns, columns.to_vec());
         for (position, name) in kept.iter().enumerate() {
             let nth = kept[..position]
                 .iter()
@@ -105,7 +92,7 @@ impl Table {
             Ok(totals.rows)
         });
         match written {
-            Ok(rows) => Ok(Written { rows, replaced }),
+            Ok(rows) => Ok(rows),
             Err(Failure::Write(cause)) => Err(Error::Write { file, cause }.into()),
             Err(Failure::Other(error)) => Err(error),
         }

@@ -166,7 +166,7 @@ fn a_file_that_is_not_a_sound_state_is_refused_and_kept() {
         (String::new(), "damaged"),
         ("my notes".to_owned(), "not a monitor's state"),
         (state.replace("\"action\":2", "\"action\":9"), "no label"),
-        (state.replace("\"version\":2", "\"version\":3"), "version 3"),
+        (state.replace("\"version\":1", "\"version\":2"), "version 2"),
     ] {
         let refusal = sandbox
             .write("s.json", &text)

@@ -43,6 +43,7 @@ class Audit(Result):
     divergence: Estimate
     unbinned: Estimate
     tolerance: float
+    tolerance_is_default: bool
     worst_case_upper: float
     approximate: bool
     classical: Classical
@@ -55,6 +56,7 @@ class Audit(Result):
     actions: list[Record]
     untested_actions: list[str]
     groups: list[Record]
+    coordinates: list[Record]
     utility: Record | None
     overlap: Record | None
     invariance: Record | None
@@ -77,6 +79,7 @@ class Comparison(Result):
     paired: bool
     loss: Measure
     divergence: Measure
+    sharpness: Record | None
     utility: Measure | None
     disagreements: list[Any]
     forecasters: list[Record]

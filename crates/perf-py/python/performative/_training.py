@@ -59,7 +59,8 @@ def fit(
         cross_fit: Forecast and score each row with a model of the other folds, of so many.
         seed: The seed that deals rows into folds. A `cluster` stays in one.
         predict: A CSV file to write, with the table's rows and a forecast for each action.
-        prefix: What the names of the forecast columns start with.
+        prefix: What the names of the forecast columns start with. It gets a number, as in
+            ``f2_``, if the table has such columns.
         save: A JSON file to write the model to.
     """
     keywords = dict(locals())

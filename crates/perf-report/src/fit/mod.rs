@@ -6,6 +6,7 @@ use perf_audit::log::{Accounting, Kind};
 use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Rows};
 use crate::format::{compact, file_name, fixed, in_words, percent, plural, significant, thousands};
+use crate::keywords::verbatim;
 use crate::{Document, Table, Tone};
 
 /// With more actions than this, coefficients run down the page.
@@ -71,7 +72,10 @@ pub fn document(findings: &Findings) -> Document {
     by_action(&mut report, findings);
     coefficients(&mut report, model);
     if let Some(path) = &findings.saved {
-        report.paragraph(format!("The model is saved in {}.", path.display()));
+        report.paragraph(format!(
+            "The model is saved in {}.",
+            verbatim(path.display())
+        ));
     }
     if let Some(predictions) = &findings.predictions {
         report.section("Forecasts");
@@ -280,7 +284,7 @@ fn coefficients(report: &mut Document, model: &Model) {
 
 fn written(report: &mut Document, predictions: &Predictions) {
     let (file, columns) = (
-        predictions.file.display(),
+        verbatim(predictions.file.display()),
         in_words(&predictions.columns, "and", 6),
     );
     report.paragraph(format!(

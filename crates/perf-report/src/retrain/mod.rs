@@ -8,6 +8,7 @@ use crate::accounting::left_out;
 use crate::chart::{Axis, Colour, Plot, Series};
 use crate::fit::rows_used;
 use crate::format::{compact, file_name, in_words, percent, plural, significant};
+use crate::keywords::verbatim;
 use crate::{Document, Tone};
 
 /// A plot or a sentence shows at most so many actions.
@@ -52,7 +53,7 @@ pub fn document(findings: &Findings) -> Document {
         "Means over the last {}. The divergence is the part of the Brier loss that is the forecast's own error{}.{}",
         if findings.sampled { "half of the rounds" } else { "round or cycle" },
         if findings.rows.is_some() { "; its estimate can fall below 0" } else { "" },
-        findings.utility.as_ref().map(|utility| format!(" The utility is {utility}.")).unwrap_or_default(),
+        findings.utility.as_ref().map(|utility| format!(" The utility is {}.", verbatim(utility))).unwrap_or_default(),
     ));
     figures(&mut report, findings);
     for (name, run) in loops(findings) {
@@ -205,7 +206,7 @@ fn setting(findings: &Findings) -> String {
     };
     format!(
         "A marginal forecast ignores the action, and a conditional one is made for each. The rule: {}{explore}. Each round {method} on {logs}{weights}.{folds}",
-        findings.rule
+        verbatim(&findings.rule)
     )
 }
 

@@ -56,7 +56,7 @@ fn thousands_keep_their_value_when_written_beside_decimal_points() {
         values.fill(1600.5);
         Ok::<(), crate::table::Error>(())
     });
-    assert_eq!(written.unwrap().rows, 2);
+    assert_eq!(written.unwrap(), 2);
     let again = read_input(&Input::files([out]), &means()).unwrap();
     assert_eq!(again.used.outcomes, [1613.0, 698.0]);
 }

@@ -23,7 +23,7 @@ fn cells_stay_as_they_were_and_formulas_stay_text() {
     let written = table.write_csv(
         &out,
         &[Column::number("x")],
-        &words("F"),
+        &words("g"),
         |chunk, values| {
             values
                 .iter_mut()
@@ -32,13 +32,8 @@ fn cells_stay_as_they_were_and_formulas_stay_text() {
             Ok::<(), Error>(())
         },
     );
-    assert_eq!(
-        written
-            .map(|written| (written.rows, written.replaced))
-            .unwrap(),
-        (3, words("f"))
-    );
-    let expected = ",arm,x,extra,F\n06,'=1+1,\"-1,5\",,-4.5\n\"a;\"\"b\"\"\",'+mail,,,\n,-,0.1,'@home,0.30000000000000004\n";
+    assert_eq!(written.unwrap(), 3);
+    let expected = ",arm,x,f,extra,g\n06,'=1+1,\"-1,5\",old,,-4.5\n\"a;\"\"b\"\"\",'+mail,,old,,\n,-,0.1,,'@home,0.30000000000000004\n";
     assert_eq!(fs::read_to_string(&out).unwrap(), expected);
 
     let again = Table::open(&Input::files([out]), &["arm"]).unwrap();
