@@ -12,7 +12,7 @@ ACTIONS = ("wait", "call the patient's own doctor", "überweisen")
 CLASSES = ("none", "mild", "moderate", "severe", "fatal")
 BINARY = {"action": "action", "outcome": "event", "forecast": "risk"}
 REAL = {"action": "action", "outcome": "amount"}
-PAIR = {"action": "action", "outcome": ["east", "north"]}
+PAIR: dict[str, Any] = {"action": "action", "outcome": ["east", "north"]}
 FEATURES = {"action": "action", "outcome": "event", "features": ["risk", "centre", "region"]}
 
 

@@ -77,7 +77,8 @@ def without_a_log(bench: Bench, pf: Any) -> Iterator[Figure]:
             args = (function, path, *options(keywords, bench.folder))
             command = bench.command_briefly(*args, value=itemgetter(key))
             extra = {"pictures": False} if function == "analyze" else {}
-            python = measure(functools.partial(getattr(pf, function), path, **keywords, **extra), BRIEF)
+            called = functools.partial(getattr(pf, function), path, **keywords, **extra)
+            python = measure(called, BRIEF)
             if command.value != python.value[key]:
                 raise ValueError(f"{case}: the command and Python differ")
             seconds.append((command.seconds, python.seconds))

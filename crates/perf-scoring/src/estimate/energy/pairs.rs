@@ -133,18 +133,9 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
             scatter += own * (loss - sampled).powi(2);
         }
         (cell.sampling, scatter) = (size / (total * total), scatter / (total * total));
-        // The term of two far rows is about their loss, but there may be no such pair to show it.
-        let beyond = |row: u32| (self.record(row).loss - FAR * self.usual_loss).max(0.0);
-        let [mut came, mut forecast] = [0.0; 2];
-        for &row in members {
-            let (leaf, near) = (self.leaf(row), self.record(row).loss - beyond(row));
-            let own = leaf.residuals.weight_squares;
-            came += own * beyond(row);
-            // A right forecast expects at least its width in loss. What is not near must be far.
-            forecast += (own * leaf.implied_variance).sqrt() - own * near;
-        }
-        [cell.far_squares, cell.forecast_squares] =
-            [came, forecast].map(|sum: f64| (sum.max(0.0) / all.weight).powi(2) / cell.coverage);
+        [cell.far_squares, cell.forecast_squares] = self
+            .far_losses(members)
+            .map(|sum| (sum / all.weight).powi(2) / cell.coverage);
         if clustered {
             let centred = |(pair, [weight, term]): (u64, [f64; 2])| {
                 (
@@ -153,7 +144,7 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
                 )
             };
             cell.cluster_terms = sums.by_clusters.into_iter().map(centred).collect();
-            let root = |row| [self.leaf(row).weight() * beyond(row).sqrt()];
+            let root = |row| [self.leaf(row).weight() * self.beyond(row).sqrt()];
             let clusters = Clusters::summing(self.log.leaves, members, root);
             cell.units = all.weight.powi(2) / clusters.units.weight_squares;
             cell.far_squares = (cell.far_squares).max((clusters.deviations() / all.weight).powi(2));
@@ -161,6 +152,28 @@ impl<'a, F: EnergyForecast<Y>, Y: Sync> Pairs<'a, F, Y> {
         }
         cell.mean_square = scatter / cell.sampling;
         Ok(Some(cell))
+    }
+
+    /// The part of a row's loss that makes it far.
+    fn beyond(&self, row: u32) -> f64 {
+        (self.record(row).loss - FAR * self.usual_loss).max(0.0)
+    }
+
+    /// Σ w² × that part, as it came and as it was forecast. The term of two far rows is about their
+    /// loss, but there may be no such pair to show it.
+    fn far_losses(&self, rows: &[u32]) -> [f64; 2] {
+        let (mut came, mut forecast) = (0.0, 0.0_f64);
+        for &row in rows {
+            let (leaf, beyond) = (self.leaf(row), self.beyond(row));
+            let (own, near) = (
+                leaf.residuals.weight_squares,
+                self.record(row).loss - beyond,
+            );
+            came += own * beyond;
+            // A right forecast expects at least its width in loss. What is not near must be far.
+            forecast += (own * leaf.implied_variance).sqrt() - own * near;
+        }
+        [came, forecast.max(0.0)]
     }
 
     /// Σ_{i≠j} w_i w_j h(i, j) by a sort, where that can be done.
