@@ -7,6 +7,9 @@ Each row has a text action, a binary outcome and a forecast of its own, and pola
 
 With `--bins 1` both sides give the same loss and divergence. With the default bins our cells are
 finer, so only the loss is compared.
+
+On a shared machine either side's time can move by a third between runs, which is as much as our
+lead. So one run may show a row as missed.
 """
 
 import functools
