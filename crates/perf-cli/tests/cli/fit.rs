@@ -268,19 +268,6 @@ fn counts_weights_and_propensities_change_the_rate_as_they_should() {
 }
 
 #[test]
-fn one_actions_chance_on_every_row_is_refused_as_a_propensity() {
-    let sandbox = Sandbox::new();
-    // 70% were treated, so the other rows had a chance of 0.3.
-    let rows = "treat,1,350,0.7\ntreat,0,350,0.7\nwait,1,100,0.7\nwait,0,200,0.7\n";
-    sandbox.write("log.csv", format!("arm,y,n,p\n{rows}"));
-    for command in ["fit --reweight", "retrain --choose lowest"] {
-        let columns = "log.csv --action arm --outcome y --count n --propensity p";
-        let error = sandbox.run(&format!("{command} {columns}")).refusal();
-        assert!(error.contains("the chance of the action taken"), "{error}");
-    }
-}
-
-#[test]
 fn classes_and_measurements_get_their_own_families() {
     let sandbox = with_log(
         "arm,grade,days",

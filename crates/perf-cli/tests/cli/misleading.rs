@@ -1,4 +1,4 @@
-//! Logs on which a simpler `compare` or `audit` would give the wrong answer about a forecaster.
+//! Logs on which a simpler command would give the wrong answer.
 
 use std::fmt::Write;
 
@@ -172,5 +172,18 @@ fn an_audit_that_lacks_the_rivals_blank_rows_is_not_called_its_own() {
         assert_eq!(text.contains("Own audit"), is_own, "{text}");
         assert_eq!(text.contains("Audit of shared rows"), !is_own, "{text}");
         assert_eq!(text.contains("left out of both audits"), !is_own, "{text}");
+    }
+}
+
+#[test]
+fn one_actions_chance_on_every_row_is_refused_as_a_propensity() {
+    let sandbox = Sandbox::new();
+    // 70% were treated, so the other rows had a chance of 0.3.
+    let rows = "treat,1,350,0.7\ntreat,0,350,0.7\nwait,1,100,0.7\nwait,0,200,0.7\n";
+    sandbox.write("log.csv", format!("arm,y,n,p\n{rows}"));
+    for command in ["fit --reweight", "retrain --choose lowest"] {
+        let columns = "log.csv --action arm --outcome y --count n --propensity p";
+        let error = sandbox.run(&format!("{command} {columns}")).refusal();
+        assert!(error.contains("the chance of the action taken"), "{error}");
     }
 }

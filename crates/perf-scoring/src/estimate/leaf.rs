@@ -63,6 +63,21 @@ pub(super) fn check_total_weight(weight: f64) -> Result<(), Input> {
     )
 }
 
+/// Maps the ids of a row or a leaf.
+pub(super) fn relabel(
+    ids: &Relabel,
+    action: &mut u32,
+    group: &mut u32,
+    cluster: &mut Option<u32>,
+) -> Result<()> {
+    *action = relabelled("action", ids.actions, *action)?;
+    *group = relabelled("group", ids.groups, *group)?;
+    if let Some(cluster) = cluster {
+        *cluster = relabelled("cluster", ids.clusters, *cluster)?;
+    }
+    Ok(())
+}
+
 /// What the rows of a leaf share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Key {
@@ -82,18 +97,6 @@ impl Key {
             edge,
             cluster: row.cluster,
         }
-    }
-
-    pub fn relabelled(self, ids: &Relabel) -> Result<Self> {
-        let cluster = self
-            .cluster
-            .map(|id| relabelled("cluster", ids.clusters, id));
-        Ok(Self {
-            action: relabelled("action", ids.actions, self.action)?,
-            group: relabelled("group", ids.groups, self.group)?,
-            cluster: cluster.transpose()?,
-            ..self
-        })
     }
 
     /// The action and group as one number, and the place on the grid.
@@ -194,7 +197,8 @@ impl Leaf {
     }
 
     pub fn relabelled(mut self, ids: &Relabel) -> Result<Self> {
-        self.key = self.key.relabelled(ids)?;
+        let key = &mut self.key;
+        relabel(ids, &mut key.action, &mut key.group, &mut key.cluster)?;
         Ok(self)
     }
 

@@ -17,7 +17,7 @@ pub use forecast::EnergyForecast;
 pub use line::energy_divergence;
 
 use super::grid::ordered;
-use super::leaf::{Key, Leaf, check_size};
+use super::leaf::{Key, Leaf, check_size, relabel};
 use super::log::Log;
 use super::{Assessment, GRAIN, Kind, Row, Settings, ladder};
 use crate::Result;
@@ -173,18 +173,7 @@ impl<F: EnergyForecast<Y>, Y: Send + Sync> EnergySummary<F, Y> {
             self.check_room(other.rows.len(), dimensions)?;
         }
         for Observed { row, record, .. } in &mut other.rows {
-            let Key {
-                action,
-                group,
-                cluster,
-                ..
-            } = Key::new(row, 0).relabelled(ids)?;
-            *row = Row {
-                action,
-                group,
-                cluster,
-                ..*row
-            };
+            relabel(ids, &mut row.action, &mut row.group, &mut row.cluster)?;
             record.forecast += self.forecasts.len();
         }
         self.rows.extend(other.rows);
